@@ -1,1 +1,4 @@
 //! Support vector machines.
+
+#[doc(hidden)]
+pub mod ffi;

@@ -1,0 +1,6 @@
+//! The C interfaces. Each export checks its pointers, makes one safe call and reports a status.
+#![allow(unsafe_code, reason = "C hands us raw pointers")]
+#![allow(non_camel_case_types, reason = "types carry their C names")]
+
+pub mod pointer;
+pub mod status;

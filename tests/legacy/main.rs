@@ -1,0 +1,3 @@
+//! The legacy interface, compared with the C that it replaces.
+
+mod headers;

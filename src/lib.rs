@@ -1,4 +1,22 @@
-//! Support vector machines.
+//! Support vector machines: fast training, with answers that are checked.
 
+mod control;
+mod data;
+mod error;
 #[doc(hidden)]
 pub mod ffi;
+mod kernel;
+pub mod limits;
+mod model;
+mod train;
+
+pub use control::Control;
+pub use data::{Classes, ColumnScale, Dataset, Label, Row, Rows, Scale, Scaling, Schema, Targets};
+pub use error::{Error, Result};
+pub use kernel::Kernel;
+pub use model::{
+    Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
+};
+pub use train::{
+    Grid, KernelKind, Params, Trial, Tuned, Validation, cross_validate, train, train_with, tune,
+};

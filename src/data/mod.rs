@@ -1,0 +1,170 @@
+//! Rows, labels and scaling, checked once on entry.
+
+mod classes;
+mod rows;
+mod scaling;
+
+use std::borrow::Cow;
+
+pub use classes::{Classes, Label};
+pub use rows::{Row, Rows};
+pub use scaling::{ColumnScale, Scale, Scaling};
+
+use crate::{Error, Result};
+
+/// What each row should predict.
+#[derive(Clone, Debug)]
+pub enum Targets<'a> {
+    /// Nothing, which only one-class training accepts.
+    None,
+    /// Regression targets, or class labels that are numbers.
+    Numbers(Cow<'a, [f64]>),
+    /// Class labels as the user wrote them.
+    Classes(Classes),
+}
+
+/// How a file named its columns, so that prediction can find them again.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    /// A name for each feature, or none at all.
+    pub feature_names: Vec<String>,
+    /// The name of the label's column.
+    pub label_name: Option<String>,
+    /// Column `j` is sparse index `j` if true, and `j + 1` if not.
+    pub zero_based: bool,
+}
+
+/// Rows with what is known about them.
+#[derive(Clone, Debug)]
+pub struct Dataset<'a> {
+    rows: Rows<'a>,
+    targets: Targets<'a>,
+    weights: Option<Cow<'a, [f64]>>,
+    own_columns: Option<Vec<u32>>,
+    schema: Schema,
+}
+
+impl<'a> Dataset<'a> {
+    /// Rows with a number each: a class label or a regression target.
+    pub fn new(rows: Rows<'a>, targets: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
+        Self::with_targets(rows, Targets::Numbers(targets.into()))
+    }
+
+    /// Rows with any kind of target.
+    pub fn with_targets(rows: Rows<'a>, targets: Targets<'a>) -> Result<Self> {
+        match &targets {
+            Targets::None => {}
+            Targets::Numbers(numbers) => {
+                check_count(&rows, numbers.len(), "labels")?;
+                if let Some(row) = numbers.iter().position(|number| !number.is_finite()) {
+                    return Err(Error::Data(format!(
+                        "the label of row {row} is not a finite number"
+                    )));
+                }
+            }
+            Targets::Classes(classes) => check_count(&rows, classes.of_rows().len(), "labels")?,
+        }
+        Ok(Self {
+            rows,
+            targets,
+            weights: None,
+            own_columns: None,
+            schema: Schema::default(),
+        })
+    }
+
+    /// Weights the rows: 2 counts a row twice, and 0 leaves it out.
+    pub fn weighted(mut self, weights: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
+        let weights = weights.into();
+        check_count(&self.rows, weights.len(), "weights")?;
+        if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
+            return Err(Error::Data(format!(
+                "the weight of row {row} is not a finite number of 0 or more"
+            )));
+        }
+        self.weights = Some(weights);
+        Ok(self)
+    }
+
+    /// For a precomputed kernel: the column that holds each row's value against itself.
+    /// Without this call, row `i` owns column `i`.
+    pub fn with_own_columns(mut self, columns: Vec<u32>) -> Result<Self> {
+        check_count(&self.rows, columns.len(), "serial numbers")?;
+        self.own_columns = Some(columns);
+        Ok(self)
+    }
+
+    /// Names the columns; a model trained on this data keeps the names.
+    pub fn with_schema(mut self, schema: Schema) -> Result<Self> {
+        let (names, features) = (schema.feature_names.len(), self.rows.features());
+        if names != 0 && names != features {
+            return Err(Error::Data(format!(
+                "there are {names} names for {features} features"
+            )));
+        }
+        self.schema = schema;
+        Ok(self)
+    }
+
+    /// The features.
+    pub fn rows(&self) -> &Rows<'a> {
+        &self.rows
+    }
+
+    /// The labels or regression targets.
+    pub fn targets(&self) -> &Targets<'a> {
+        &self.targets
+    }
+
+    /// The column names.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The weight of a row; 1 unless set.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// See [`Dataset::with_own_columns`].
+    pub(crate) fn own_column(&self, row: usize) -> u32 {
+        self.own_columns
+            .as_ref()
+            .map_or(row as u32, |columns| columns[row])
+    }
+
+    /// The targets as classes.
+    pub fn classes(&self) -> Result<Cow<'_, Classes>> {
+        match &self.targets {
+            Targets::None => Err(Error::Data("classification needs labels".into())),
+            Targets::Numbers(numbers) => Classes::from_numbers(numbers).map(Cow::Owned),
+            Targets::Classes(classes) => Ok(Cow::Borrowed(classes)),
+        }
+    }
+
+    /// The targets as numbers.
+    pub fn numbers(&self) -> Result<Cow<'_, [f64]>> {
+        match &self.targets {
+            Targets::None => Err(Error::Data("regression needs targets".into())),
+            Targets::Numbers(numbers) => Ok(Cow::Borrowed(numbers)),
+            Targets::Classes(classes) => (classes.of_rows().iter().enumerate())
+                .map(|(row, &class)| {
+                    let label = &classes.labels()[class as usize];
+                    label.number().ok_or_else(|| {
+                        Error::Data(format!("the target of row {row}, {label}, is not a number"))
+                    })
+                })
+                .collect(),
+        }
+    }
+}
+
+fn check_count(rows: &Rows, count: usize, things: &str) -> Result<()> {
+    if count != rows.len() {
+        return Err(Error::Data(format!(
+            "there are {count} {things} for {} rows",
+            rows.len()
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! Putting columns on one scale.
+
+use std::collections::BTreeMap;
+
+use super::{Dataset, Row, Rows};
+use crate::Result;
+
+/// How features are scaled before training. Sparse rows are never shifted, so zeros stay zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scale {
+    /// Use the values as they are.
+    #[default]
+    None,
+    /// Mean 0 and standard deviation 1.
+    Standard,
+    /// From -1 to 1.
+    Range,
+}
+
+/// One column's value `x` becomes `(x - shift) * factor`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColumnScale {
+    /// The column, from 0.
+    pub column: u32,
+    /// Subtracted first.
+    pub shift: f64,
+    /// Multiplied second.
+    pub factor: f64,
+}
+
+/// A [`Scale`] fitted to training data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scaling {
+    /// How it was fitted.
+    pub kind: Scale,
+    /// In rising order of column. Other columns are left as they are.
+    pub columns: Vec<ColumnScale>,
+}
+
+/// Weighted running statistics of one column.
+#[derive(Clone, Copy)]
+struct Spread {
+    weight: f64,
+    mean: f64,
+    squares: f64,
+    least: f64,
+    greatest: f64,
+}
+
+impl Spread {
+    const EMPTY: Self = Self {
+        weight: 0.0,
+        mean: 0.0,
+        squares: 0.0,
+        least: f64::INFINITY,
+        greatest: f64::NEG_INFINITY,
+    };
+
+    fn add(&mut self, value: f64, weight: f64) {
+        self.weight += weight;
+        let step = value - self.mean;
+        self.mean += step * (weight / self.weight);
+        self.squares += weight * step * (value - self.mean);
+        self.least = self.least.min(value);
+        self.greatest = self.greatest.max(value);
+    }
+
+    /// The shift and the width that becomes 1.
+    fn shift_and_width(&self, kind: Scale, centred: bool) -> (f64, f64) {
+        let (least, greatest) = (self.least, self.greatest);
+        let deviation = (self.squares / self.weight).sqrt();
+        match (kind, centred) {
+            (Scale::Range, true) => (least / 2.0 + greatest / 2.0, greatest / 2.0 - least / 2.0),
+            (Scale::Range, false) => (0.0, greatest.max(-least)),
+            (_, true) => (self.mean, deviation),
+            (_, false) => (0.0, deviation),
+        }
+    }
+}
+
+impl Scaling {
+    /// Fits `kind` to the rows `ids` of `data`, honouring their weights.
+    pub(crate) fn fit(kind: Scale, data: &Dataset, ids: &[u32]) -> Option<Self> {
+        if kind == Scale::None {
+            return None;
+        }
+        let rows = data.rows();
+        // A table by column, unless the columns far outnumber the values.
+        let mut table = vec![Spread::EMPTY; rows.features().min(rows.stored_values())];
+        let mut beyond = BTreeMap::new();
+        let mut total = 0.0;
+        for &i in ids {
+            let weight = data.weight(i as usize);
+            if weight > 0.0 {
+                total += weight;
+                for (column, value) in rows.row(i as usize).entries() {
+                    (table.get_mut(column as usize))
+                        .unwrap_or_else(|| beyond.entry(column).or_insert(Spread::EMPTY))
+                        .add(value, weight);
+                }
+            }
+        }
+        let seen = (0..)
+            .zip(table)
+            .chain(beyond)
+            .filter(|(_, s)| s.weight > 0.0);
+        let columns = seen.map(|(column, mut spread)| {
+            if spread.weight < total {
+                spread.add(0.0, total - spread.weight);
+            }
+            let (shift, width) = spread.shift_and_width(kind, !rows.is_sparse());
+            // A constant column has no width to divide by.
+            let factor = Some(1.0 / width).filter(|factor| factor.is_normal());
+            ColumnScale {
+                column,
+                shift,
+                factor: factor.unwrap_or(1.0),
+            }
+        });
+        Some(Self {
+            kind,
+            columns: columns.collect(),
+        })
+    }
+
+    /// The scale of a column, if it has one.
+    pub fn of_column(&self, column: u32) -> Option<&ColumnScale> {
+        let at_once = self.columns.get(column as usize);
+        at_once.filter(|scale| scale.column == column).or_else(|| {
+            let at = self.columns.binary_search_by_key(&column, |s| s.column);
+            at.ok().map(|at| &self.columns[at])
+        })
+    }
+
+    /// Scaled copies of `rows`. Fails if a value overflows.
+    pub fn apply(&self, rows: &Rows) -> Result<Rows<'static>> {
+        let scaled = |(column, value): (u32, f64)| match self.of_column(column) {
+            Some(scale) => (value - scale.shift) * scale.factor,
+            None => value,
+        };
+        let width = self.columns.last().map_or(0, |s| s.column as usize + 1);
+        let mut values = Vec::with_capacity(rows.stored_values());
+        if !rows.is_sparse() && rows.features() >= width {
+            values.extend(rows.iter().flat_map(Row::entries).map(scaled));
+            return Rows::dense(values, rows.features());
+        }
+        // A shifted column is no longer zero where a row leaves it out.
+        let shifted = self.columns.iter().filter(|scale| scale.shift != 0.0);
+        let shifted: Vec<u32> = shifted.map(|scale| scale.column).collect();
+        let (mut starts, mut columns) = (vec![0], Vec::new());
+        for row in rows.iter() {
+            let mut missing = shifted.iter().copied().peekable();
+            let mut push = |entry: (u32, f64)| {
+                columns.push(entry.0);
+                values.push(scaled(entry));
+            };
+            for entry in row.entries() {
+                while let Some(column) = missing.next_if(|&column| column <= entry.0) {
+                    if column < entry.0 {
+                        push((column, 0.0));
+                    }
+                }
+                push(entry);
+            }
+            missing.for_each(|column| push((column, 0.0)));
+            starts.push(values.len());
+        }
+        Rows::sparse(starts, columns, values, rows.features().max(width))
+    }
+}

@@ -1,0 +1,184 @@
+//! A trained model, and prediction.
+
+mod evaluate;
+mod parts;
+mod probability;
+mod vote;
+
+use std::sync::OnceLock;
+
+use evaluate::Evaluator;
+pub use parts::{Decision, ModelParts, Summary, Task};
+pub use probability::{Calibration, Sigmoid};
+pub(crate) use probability::{couple, usual_probability};
+pub use vote::pairs;
+pub(crate) use vote::{first_greatest, pair_count, vote};
+
+use crate::data::{Label, Rows};
+use crate::kernel::Kernel;
+use crate::{Control, Error, Result};
+
+/// A trained model. Any number of threads can predict with it at once.
+pub struct Model {
+    parts: ModelParts,
+    /// The support vectors packed for speed, at the first prediction.
+    evaluator: OnceLock<Evaluator>,
+}
+
+/// What a model says about one row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Prediction {
+    /// An index into [`Model::classes`].
+    Class(usize),
+    /// A regression value; for one-class, +1 (usual) or -1 (outlier).
+    Value(f64),
+}
+
+/// A linear decision function in the data's own units: f(x) = w·x - b.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hyperplane {
+    /// (column, weight) in rising order of column; the other weights are zero.
+    pub weights: Vec<(u32, f64)>,
+    /// The offset.
+    pub b: f64,
+}
+
+impl Model {
+    /// A model from its parts, if they agree with each other.
+    pub fn new(parts: ModelParts) -> Result<Self> {
+        parts.check()?;
+        Ok(Self {
+            parts,
+            evaluator: OnceLock::new(),
+        })
+    }
+
+    /// Everything that the model holds.
+    pub fn parts(&self) -> &ModelParts {
+        &self.parts
+    }
+
+    /// Takes the model apart.
+    pub fn into_parts(self) -> ModelParts {
+        self.parts
+    }
+
+    /// The classes in order; empty unless it classifies.
+    pub fn classes(&self) -> &[Label] {
+        &self.parts.classes
+    }
+
+    /// The number of columns in the training rows.
+    pub fn features(&self) -> usize {
+        self.parts.vectors.features()
+    }
+
+    /// Predicts each row. Dense rows must be as wide as the training rows, unless those were sparse.
+    pub fn predict(&self, rows: &Rows) -> Result<Vec<Prediction>> {
+        self.predict_with(rows, &Control::default())
+    }
+
+    /// [`Model::predict`], with a choice of threads and cancellation.
+    pub fn predict_with(&self, rows: &Rows, control: &Control) -> Result<Vec<Prediction>> {
+        let mut predictions = vec![Prediction::Class(0); rows.len()];
+        self.evaluate(rows, control, &mut predictions, |values, prediction| {
+            prediction[0] = self.decide(values);
+        })?;
+        Ok(predictions)
+    }
+
+    /// Each row's decision values: one per pair of classes, or a single one for other tasks.
+    pub fn decision_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
+        let mut all = vec![0.0; rows.len() * self.parts.decisions.len()];
+        self.evaluate(rows, control, &mut all, |values, out| {
+            out.copy_from_slice(values);
+        })?;
+        Ok(all)
+    }
+
+    /// The prediction that one row's decision values stand for.
+    pub fn decide(&self, values: &[f64]) -> Prediction {
+        match self.parts.task {
+            Task::CSvc | Task::NuSvc => {
+                Prediction::Class(vote(self.classes().len(), values.iter().map(|&f| f > 0.0)))
+            }
+            Task::OneClass => Prediction::Value(if values[0] > 0.0 { 1.0 } else { -1.0 }),
+            Task::EpsilonSvr | Task::NuSvr => Prediction::Value(values[0]),
+        }
+    }
+
+    /// How many probabilities a row gets: one per class, two for one-class (usual, outlier), and
+    /// none for regression or a model trained without them.
+    pub fn probability_count(&self) -> usize {
+        match self.parts.calibration {
+            Some(Calibration::Sigmoids(_)) => self.classes().len(),
+            Some(Calibration::Marks(_)) => 2,
+            _ => 0,
+        }
+    }
+
+    /// Each row's most probable class (for one-class, its plain prediction), and each row's
+    /// [`Model::probability_count`] probabilities.
+    pub fn probabilities(
+        &self,
+        rows: &Rows,
+        control: &Control,
+    ) -> Result<(Vec<Prediction>, Vec<f64>)> {
+        let count = self.probability_count();
+        if count == 0 {
+            return Err(Error::Model(if self.parts.task.is_regression() {
+                "a regression model gives no class probabilities".into()
+            } else {
+                "the model was trained without probabilities".into()
+            }));
+        }
+        let mut results = vec![(Prediction::Class(0), Vec::new()); rows.len()];
+        self.evaluate(rows, control, &mut results, |values, result| {
+            let mut p = vec![0.0; count];
+            result[0] = (self.decide_by_probability(values, &mut p), p);
+        })?;
+        let predictions = results.iter().map(|result| result.0).collect();
+        Ok((predictions, results.into_iter().flat_map(|r| r.1).collect()))
+    }
+
+    /// Like [`Model::decide`], but fills in the row's probabilities and goes by them.
+    pub fn decide_by_probability(&self, values: &[f64], p: &mut [f64]) -> Prediction {
+        match &self.parts.calibration {
+            Some(Calibration::Sigmoids(sigmoids)) => {
+                couple(sigmoids.iter().zip(values).map(|(s, &f)| s.at(f)), p);
+                return Prediction::Class(first_greatest(p));
+            }
+            Some(Calibration::Marks(marks)) => {
+                let usual = usual_probability(marks, values[0]);
+                p.copy_from_slice(&[usual, 1.0 - usual]);
+            }
+            _ => {}
+        }
+        self.decide(values)
+    }
+
+    /// A linear model's decision functions, with its scaling folded in.
+    pub fn hyperplanes(&self) -> Option<Vec<Hyperplane>> {
+        let hyperplane = |decision| evaluate::hyperplane(&self.parts, decision);
+        (self.parts.kernel == Kernel::Linear)
+            .then(|| self.parts.decisions.iter().map(hyperplane).collect())
+    }
+
+    /// Hands `finish` each row's decision values and that row's equal share of `out`.
+    fn evaluate<T: Send>(
+        &self,
+        rows: &Rows,
+        control: &Control,
+        out: &mut [T],
+        finish: impl Fn(&[f64], &mut [T]) + Sync,
+    ) -> Result<()> {
+        let evaluator = self.evaluator.get_or_init(|| Evaluator::new(&self.parts));
+        evaluator.run(&self.parts, rows, control, out, &finish)
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.parts.fmt(f)
+    }
+}

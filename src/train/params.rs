@@ -1,0 +1,127 @@
+//! What to train.
+
+use crate::data::{Label, Scale};
+use crate::kernel::Kernel;
+use crate::model::Task;
+use crate::{Error, Result};
+
+/// A family of [`Kernel`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum KernelKind {
+    /// [`Kernel::Linear`]
+    Linear,
+    /// [`Kernel::Polynomial`]
+    Polynomial,
+    /// [`Kernel::Rbf`]
+    #[default]
+    Rbf,
+    /// [`Kernel::Sigmoid`]
+    Sigmoid,
+    /// [`Kernel::Precomputed`]
+    Precomputed,
+}
+
+/// Training parameters. The defaults are those of LIBSVM's `svm-train`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Params {
+    /// What the model does.
+    pub task: Task,
+    /// The kernel's family.
+    pub kernel: KernelKind,
+    /// The polynomial kernel's power.
+    pub degree: u32,
+    /// The kernel's gamma; `None` means 1 / features.
+    pub gamma: Option<f64>,
+    /// The constant term of the polynomial and sigmoid kernels.
+    pub coef0: f64,
+    /// The cost of an error, for C-SVC and both regressions.
+    pub c: f64,
+    /// For nu-SVC, nu-SVR and one-class: above 0, and at most 1.
+    pub nu: f64,
+    /// For epsilon-SVR: errors up to this size cost nothing.
+    pub tube: f64,
+    /// The largest KKT gap that counts as converged.
+    pub tolerance: f64,
+    /// Memory for stored kernel values, in MiB.
+    pub cache_mb: f64,
+    /// Whether settled rows are set aside while solving.
+    pub shrinking: bool,
+    /// Whether the model also learns to give probabilities.
+    pub probability: bool,
+    /// Multiplies the weight of each named class's rows.
+    pub class_weights: Vec<(Label, f64)>,
+    /// Gives every class the same total weight, before `class_weights`.
+    pub balanced: bool,
+    /// How features are scaled. The model keeps the scaling and applies it at prediction.
+    pub scale: Scale,
+    /// Seeds the folds of cross-validation, tuning and probabilities.
+    pub seed: u64,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self {
+            task: Task::CSvc,
+            kernel: KernelKind::Rbf,
+            degree: 3,
+            gamma: None,
+            coef0: 0.0,
+            c: 1.0,
+            nu: 0.5,
+            tube: 0.1,
+            tolerance: 1e-3,
+            cache_mb: 100.0,
+            shrinking: true,
+            probability: false,
+            class_weights: Vec::new(),
+            balanced: false,
+            scale: Scale::None,
+            seed: 1,
+        }
+    }
+}
+
+impl Params {
+    /// The kernel that these parameters give on rows of `features` columns.
+    pub fn kernel_for(&self, features: usize) -> Kernel {
+        let gamma = self.gamma.unwrap_or(1.0 / features.max(1) as f64);
+        let Params { coef0, degree, .. } = *self;
+        match self.kernel {
+            KernelKind::Linear => Kernel::Linear,
+            KernelKind::Polynomial => Kernel::Polynomial {
+                gamma,
+                coef0,
+                degree,
+            },
+            KernelKind::Rbf => Kernel::Rbf { gamma },
+            KernelKind::Sigmoid => Kernel::Sigmoid { gamma, coef0 },
+            KernelKind::Precomputed => Kernel::Precomputed,
+        }
+    }
+
+    /// Refuses values outside their range, among those that the task and kernel use.
+    pub fn check(&self) -> Result<()> {
+        let positive = |value: f64| value.is_finite() && value > 0.0;
+        let not_negative = |value: f64| value.is_finite() && value >= 0.0;
+        let uses_nu = matches!(self.task, Task::NuSvc | Task::NuSvr | Task::OneClass);
+        let uses_c = !matches!(self.task, Task::NuSvc | Task::OneClass);
+        let fault = if uses_c && !positive(self.c) {
+            Some("C must be a finite number above 0")
+        } else if uses_nu && !(self.nu > 0.0 && self.nu <= 1.0) {
+            Some("nu must be above 0 and at most 1")
+        } else if self.task == Task::EpsilonSvr && !not_negative(self.tube) {
+            Some("the tube must be a finite number of 0 or more")
+        } else if !positive(self.tolerance) {
+            Some("the tolerance must be a finite number above 0")
+        } else if !positive(self.cache_mb) {
+            Some("the cache size must be a finite number above 0")
+        } else if !self.class_weights.iter().all(|(_, w)| not_negative(*w)) {
+            Some("a class weight must be a finite number of 0 or more")
+        } else if self.kernel == KernelKind::Precomputed && self.scale != Scale::None {
+            Some("a precomputed kernel cannot be scaled")
+        } else {
+            self.kernel_for(1).fault()
+        };
+        fault.map_or(Ok(()), |fault| Err(Error::Parameter(fault.into())))
+    }
+}

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::Error;
+
 /// How a call ended. After any status but `SMO_OK`, `smo_last_error()` gives the cause.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,22 @@ impl Failure {
             status: smo_status::SMO_INTERNAL_ERROR,
             message: format!("internal error: {cause}"),
         }
+    }
+}
+
+impl From<Error> for Failure {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::Parameter(_) => smo_status::SMO_BAD_ARGUMENT,
+            Error::Data(_) | Error::Limit(_) => smo_status::SMO_BAD_DATA,
+            Error::NotConverged { .. } => smo_status::SMO_NOT_CONVERGED,
+            Error::Cancelled => smo_status::SMO_CANCELLED,
+            Error::Io { .. } => smo_status::SMO_IO_ERROR,
+            Error::Model(_) => smo_status::SMO_BAD_MODEL,
+        };
+        let message = error.to_string();
+        Self { status, message }
     }
 }
 

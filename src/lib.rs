@@ -1,5 +1,6 @@
 //! Support vector machines: fast training, with answers that are checked.
 
+pub mod classic;
 mod control;
 mod data;
 mod error;

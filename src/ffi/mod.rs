@@ -2,5 +2,6 @@
 #![allow(unsafe_code, reason = "C hands us raw pointers")]
 #![allow(non_camel_case_types, reason = "types carry their C names")]
 
+pub mod legacy;
 pub mod pointer;
 pub mod status;

@@ -1,3 +1,27 @@
 //! The legacy interface, compared with the C that it replaces.
+#![allow(unsafe_code, reason = "these tests call C")]
 
+#[path = "../common/mod.rs"]
+mod common;
 mod headers;
+mod module;
+mod problems;
+mod steps;
+
+use std::process::{Command, Output};
+
+/// Runs a command that must succeed.
+fn run(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let [said, complained] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
+    assert!(output.status.success(), "{command:?}\n{said}\n{complained}");
+    output
+}
+
+/// Runs the one test whose name contains `filter` in a process of its own, and gives its stderr.
+fn rerun(filter: &str, (variable, value): (&str, &str)) -> String {
+    let this = std::env::current_exe().unwrap();
+    let output = run(Command::new(this).arg(filter).env(variable, value));
+    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"));
+    String::from_utf8(output.stderr).unwrap()
+}

@@ -1,0 +1,115 @@
+//! Judges a state, and takes it to the optimum with the main solver.
+
+use super::problem::bad_data;
+use super::scan::scanned_sum;
+use super::{Sample, Settings, State, dot};
+use crate::{Control, Error};
+
+/// The finisher aims this far inside the tolerance, so that six printed decimals are right.
+const REFINEMENT: f64 = 1e-4;
+/// A share of a value that is no more than rounding error.
+const DUST: f64 = 1e-12;
+
+/// A trained linear model: f(x) = w·x − b.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fit {
+    /// One multiplier for each row.
+    pub alpha: Vec<f64>,
+    /// w, with one value for each feature.
+    pub weights: Vec<f64>,
+    /// The threshold.
+    pub b: f64,
+    /// The dual objective, Σ alpha − |w|²/2.
+    pub objective: f64,
+    /// Whether the main solver finished the run.
+    pub finisher_ran: bool,
+}
+
+impl Fit {
+    pub(super) fn new(sample: Sample, alpha: Vec<f64>, b: f64, finisher_ran: bool) -> Self {
+        Self {
+            weights: sample.weights(&alpha),
+            objective: sample.objective(&alpha),
+            alpha,
+            b,
+            finisher_ran,
+        }
+    }
+}
+
+/// The worst violation of the C's own test, with every f(x) recomputed: how far y·f(x) − 1 is
+/// below 0 where alpha < C, or above 0 where alpha > 0. A right state has at most the tolerance.
+///
+/// It is infinite if an alpha or an f(x) is not finite.
+pub fn violation(sample: Sample, settings: Settings, alpha: &[f64], b: f64) -> Result<f64, Error> {
+    settings.check()?;
+    sample.check()?;
+    sample.check_length(alpha, "alpha")?;
+    let decision = |row| scanned_sum(sample, alpha, sample.row(row)) - b;
+    Ok(worst_violation(sample, settings, alpha, decision))
+}
+
+pub(super) fn worst_violation(
+    sample: Sample,
+    settings: Settings,
+    alpha: &[f64],
+    mut decision: impl FnMut(usize) -> f64,
+) -> f64 {
+    let violations = sample.y.iter().enumerate().map(|(row, y)| {
+        let slack = y * (decision(row) - y);
+        if slack.is_finite() && alpha[row].is_finite() {
+            settings.violation(alpha[row], slack)
+        } else {
+            f64::INFINITY
+        }
+    });
+    violations.fold(0.0, f64::max)
+}
+
+/// Takes any state to the optimum, and sets every error to f(x) − y. A failure changes nothing.
+pub fn finish(sample: Sample, settings: Settings, state: State) -> Result<(), Error> {
+    settings.check()?;
+    sample.check()?;
+    sample.check_length(state.alpha, "alpha")?;
+    sample.check_length(state.errors, "the error cache")?;
+    let fit = optimum(sample, settings, state.alpha, &Control::default())?;
+    state.alpha.copy_from_slice(&fit.alpha);
+    *state.b = fit.b;
+    for (row, error) in state.errors.iter_mut().enumerate() {
+        *error = dot(&fit.weights, sample.row(row)) - fit.b - sample.y[row];
+    }
+    Ok(())
+}
+
+/// The optimum of a checked problem, starting from `alpha`.
+pub(super) fn optimum(
+    sample: Sample,
+    settings: Settings,
+    alpha: &[f64],
+    control: &Control,
+) -> Result<Fit, Error> {
+    let start = feasible(alpha, sample.y, settings.c);
+    //SOLVE
+    let _ = (start, control, REFINEMENT, sample.values());
+    Err(bad_data(format_args!("no solver")))
+}
+
+/// Alphas near the given ones that lie within 0 to `c` and have Σ alpha·y = 0.
+fn feasible(alpha: &[f64], y: &[f64], c: f64) -> Vec<f64> {
+    let largest = alpha.iter().fold(0.0, |a, &b| b.max(a)).min(c);
+    let bounded = alpha.iter().map(|&alpha| match alpha {
+        _ if alpha >= c * (1.0 - DUST) => c,
+        _ if alpha > largest * DUST => alpha,
+        _ => 0.0,
+    });
+    let mut alpha: Vec<f64> = bounded.collect();
+    let mut excess = dot(&alpha, y);
+    if excess.abs() > largest * DUST {
+        for (alpha, y) in alpha.iter_mut().zip(y) {
+            let cut = (excess * y).clamp(0.0, *alpha);
+            *alpha -= cut;
+            excess -= cut * y;
+        }
+    }
+    alpha
+}

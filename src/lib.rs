@@ -6,6 +6,7 @@ mod data;
 mod error;
 #[doc(hidden)]
 pub mod ffi;
+pub mod formats;
 mod kernel;
 pub mod limits;
 mod model;

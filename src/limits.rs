@@ -8,6 +8,12 @@ pub const ROWS: usize = 100_000_000;
 pub const FEATURES: usize = 1 << 31;
 /// Classes in one model, which has a decision function for each pair of them.
 pub const CLASSES: usize = 2_000;
+/// Bytes in one line of a text file.
+pub const LINE_BYTES: usize = 64 << 20;
+/// Bytes that any gzip file may unpack to. Past them, [`UNPACKED_RATIO`] applies.
+pub const UNPACKED_BYTES: u64 = 1 << 30;
+/// How many times its own size a gzip file may unpack to, once past [`UNPACKED_BYTES`].
+pub const UNPACKED_RATIO: u64 = 200;
 
 /// Refuses a `count` of `things` above `limit`.
 pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
@@ -17,4 +23,13 @@ pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// Makes room for `more` items, with an error instead of an abort when memory runs out.
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    // Doubling may not fit where an eighth more does.
+    (items.try_reserve(more))
+        .or_else(|_| items.try_reserve_exact(more.max(items.len() / 8)))
+        .map_err(|_| Error::Limit("there is not enough memory to hold the data".into()))
 }

@@ -149,11 +149,15 @@ impl Classes {
 
 fn check_count(classes: usize) -> Result<()> {
     if classes > limits::CLASSES {
-        return Err(Error::Limit(format!(
-            "there are more than {} different labels, the limit on classes; \
-             if they are measurements, train a regression",
-            limits::CLASSES
-        )));
+        return Err(too_many_classes());
     }
     Ok(())
+}
+
+pub(crate) fn too_many_classes() -> Error {
+    Error::Limit(format!(
+        "there are more than {} different labels, the limit on classes; \
+         if they are measurements, train a regression",
+        limits::CLASSES
+    ))
 }

@@ -6,6 +6,7 @@ mod scaling;
 
 use std::borrow::Cow;
 
+pub(crate) use classes::too_many_classes;
 pub use classes::{Classes, Label};
 pub use rows::{Row, Rows};
 pub use scaling::{ColumnScale, Scale, Scaling};
@@ -32,6 +33,10 @@ pub struct Schema {
     pub label_name: Option<String>,
     /// Column `j` is sparse index `j` if true, and `j + 1` if not.
     pub zero_based: bool,
+    /// The label's place among a table's columns, from 0.
+    pub label_column: Option<usize>,
+    /// The rising places of a table's other columns that are not features.
+    pub ignored_columns: Vec<usize>,
 }
 
 /// Rows with what is known about them.

@@ -1,0 +1,161 @@
+//! Data files: one reader, for a whole file or a batch at a time.
+
+mod number;
+mod options;
+mod sparse;
+mod targets;
+
+pub use options::{DataFormat, LabelColumn, Labels, ReadOptions};
+use sparse::SparseReader;
+
+use super::lines::Lines;
+use super::{Source, in_file};
+use crate::{Control, Dataset, Error, Kernel, Model, ModelParts, Result, Targets, limits};
+
+/// Reads a whole file to train on.
+pub fn read_dataset(
+    source: Source,
+    options: &ReadOptions,
+    control: &Control,
+) -> Result<Dataset<'static>> {
+    let name = source.name.clone();
+    let purpose = Purpose {
+        labels: options.labels,
+        precomputed: options.precomputed,
+        model: None,
+    };
+    let read = || {
+        let mut reader = Reader::new(source, options, purpose, control)?;
+        let data = reader.read(control)?;
+        if let Targets::Classes(classes) = data.targets()
+            && let [only] = classes.labels()
+        {
+            let Span { first, last, .. } = reader.span;
+            let only = only.text().escape_debug();
+            return Err(Error::Data(format!(
+                "lines {first} to {last} hold only class {only}; classification needs two or more"
+            )));
+        } else if data.rows().features() == 0 {
+            return Err(Error::Data("its rows have no features".into()));
+        }
+        Ok(data)
+    };
+    read().map_err(|error| in_file(&name, error))
+}
+
+/// A file to predict, read a batch at a time in constant memory.
+pub struct Batches<'a> {
+    name: String,
+    reader: Reader<'a>,
+}
+
+impl<'a> Batches<'a> {
+    /// Reads the start of the file, and finds the columns of `model` in it.
+    pub fn new(
+        source: Source<'a>,
+        options: &ReadOptions,
+        model: &Model,
+        control: &Control,
+    ) -> Result<Self> {
+        let (name, parts) = (source.name.clone(), model.parts());
+        let purpose = Purpose {
+            labels: Labels::of(parts.task),
+            precomputed: parts.kernel == Kernel::Precomputed,
+            model: Some(parts),
+        };
+        let reader = Reader::new(source, options, purpose, control);
+        let mut reader = reader.map_err(|error| in_file(&name, error))?;
+        // Large enough to keep threads busy, and small beside the model.
+        const VALUES: usize = 1 << 20;
+        let rows = (VALUES / parts.decisions.len().max(1)).clamp(16, 1 << 16);
+        reader.span.batch = Some((rows, VALUES));
+        Ok(Self { name, reader })
+    }
+
+    /// The next rows, in the model's columns; `None` after the last. A file with no rows at all is
+    /// an error.
+    ///
+    /// If the file has labels, the targets are classes for a classifier and numbers otherwise.
+    /// The classes are the file's own: match them to the model's with
+    /// [`Label::same_class`](crate::Label::same_class).
+    pub fn next_batch(&mut self, control: &Control) -> Result<Option<Dataset<'static>>> {
+        let batch = (self.reader.read(control)).map_err(|error| in_file(&self.name, error))?;
+        Ok(Some(batch).filter(|batch| !batch.rows().is_empty()))
+    }
+}
+
+/// What the rows are read for: training, or prediction by `model`.
+#[derive(Clone, Copy)]
+struct Purpose<'a> {
+    labels: Labels,
+    precomputed: bool,
+    model: Option<&'a ModelParts>,
+}
+
+/// How much has been read, and how much to read at a time.
+#[derive(Default)]
+struct Span {
+    /// The most rows and values in a batch; `None` reads the whole file.
+    batch: Option<(usize, usize)>,
+    rows: usize,
+    /// The lines of the first and the latest row.
+    first: usize,
+    last: usize,
+}
+
+impl Span {
+    #[inline]
+    fn has_room(&self, rows: usize, values: usize) -> Result<bool> {
+        match self.batch {
+            Some((most_rows, most_values)) => Ok(rows < most_rows && values < most_values),
+            None => limits::check(rows, limits::ROWS, "rows").map(|()| true),
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, line: usize) {
+        if self.rows == 0 {
+            self.first = line;
+        }
+        self.last = line;
+        self.rows += 1;
+    }
+}
+
+struct Reader<'a> {
+    lines: Lines<'a>,
+    span: Span,
+    parser: SparseReader,
+}
+
+impl<'a> Reader<'a> {
+    fn new(
+        source: Source<'a>,
+        options: &ReadOptions,
+        purpose: Purpose,
+        _control: &Control,
+    ) -> Result<Self> {
+        Ok(Self {
+            lines: Lines::new(source.unpack()?),
+            span: Span::default(),
+            parser: SparseReader::new(options, purpose)?,
+        })
+    }
+
+    fn read(&mut self, control: &Control) -> Result<Dataset<'static>> {
+        let data = self.parser.read(&mut self.lines, &mut self.span, control)?;
+        if self.span.rows == 0 {
+            return Err(Error::Data("the file has no data".into()));
+        }
+        Ok(data)
+    }
+}
+
+/// Whether a line is a comment in any format, or the fence around text copied from Markdown.
+#[inline]
+fn is_remark(line: &[u8]) -> bool {
+    matches!(
+        line,
+        [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..]
+    )
+}

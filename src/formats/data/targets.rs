@@ -1,0 +1,119 @@
+//! Gathering the labels of the rows.
+
+use std::collections::HashMap;
+
+use super::Labels;
+use super::number::{self, Notation, Spelled, marks_missing};
+use crate::formats::lines::Lines;
+use crate::formats::quoted;
+use crate::{Classes, Error, Label, Result, Targets, limits};
+
+/// The labels read so far.
+pub(super) struct Gathered {
+    kind: Labels,
+    notation: Notation,
+    numbers: Vec<f64>,
+    /// Optional labels are given up at the first that is not a number.
+    given_up: bool,
+    places: HashMap<Box<[u8]>, u32>,
+    spellings: Vec<Label>,
+    of_rows: Vec<u32>,
+    /// The error that a label such as `n/a` is, if all other labels turn out to be numbers.
+    missing: Option<Error>,
+}
+
+impl Gathered {
+    pub fn new(kind: Labels, notation: Notation) -> Self {
+        Self {
+            kind,
+            notation,
+            numbers: Vec::new(),
+            given_up: false,
+            places: HashMap::new(),
+            spellings: Vec::new(),
+            of_rows: Vec::new(),
+            missing: None,
+        }
+    }
+
+    /// Adds the label of the current line, whose column `place` describes.
+    #[inline]
+    pub fn push(&mut self, cell: &[u8], lines: &Lines, place: impl Fn() -> String) -> Result<()> {
+        let fault = |cause: String| lines.fault(format!(", {} {cause}", place()));
+        if self.kind == Labels::Classes {
+            let class = match self.places.get(cell) {
+                Some(&class) => class,
+                None => self.add_spelling(cell, &fault)?,
+            };
+            limits::reserve(&mut self.of_rows, 1)?;
+            self.of_rows.push(class);
+        } else if !self.given_up {
+            limits::reserve(&mut self.numbers, 1)?;
+            match self.notation.read(cell) {
+                Spelled::Number(number) => self.numbers.push(number),
+                _ if self.kind == Labels::Optional => self.given_up = true,
+                other => return Err(fault(number::fault(other, cell))),
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_spelling(&mut self, cell: &[u8], fault: &dyn Fn(String) -> Error) -> Result<u32> {
+        const LONGEST: usize = 4096;
+        let Ok(text) = str::from_utf8(cell) else {
+            let cause = format!(
+                "is not UTF-8 text: {}; save the file as UTF-8",
+                quoted(cell)
+            );
+            return Err(fault(cause));
+        };
+        if text.len() > LONGEST || text.contains(['\n', '\r', '\0']) {
+            return Err(fault(format!(
+                "is not a label, which is one line of at most {LONGEST} bytes: {}",
+                quoted(cell)
+            )));
+        }
+        let is_respelled = text.starts_with('−') || self.notation.commas && text.contains(',');
+        let label = match self.notation.read(cell) {
+            Spelled::Empty => return Err(fault(number::fault(Spelled::Empty, cell))),
+            Spelled::Number(number) if is_respelled => Label::from_number(number),
+            _ => Label::new(text),
+        };
+        if self.missing.is_none() && is_gap(&label) {
+            let cause = format!("has no label: {} is not a finite number", quoted(cell));
+            self.missing = Some(fault(cause));
+        }
+        // Several spellings may name one class, but not endlessly many.
+        if self.spellings.len() > 4 * limits::CLASSES {
+            return Err(crate::data::too_many_classes());
+        }
+        self.places.insert(cell.into(), self.spellings.len() as u32);
+        self.spellings.push(label);
+        Ok(self.spellings.len() as u32 - 1)
+    }
+
+    /// The labels since the last call.
+    pub fn take(&mut self) -> Result<Targets<'static>> {
+        let numbers = std::mem::take(&mut self.numbers);
+        if !self.given_up && !numbers.is_empty() {
+            return Ok(Targets::Numbers(numbers.into()));
+        } else if self.of_rows.is_empty() {
+            return Ok(Targets::None);
+        }
+        let others = || self.spellings.iter().filter(|label| !is_gap(label));
+        let are_numbers = others().next().is_some() && others().all(|l| l.number().is_some());
+        if let Some(missing) = self.missing.take_if(|_| are_numbers) {
+            return Err(missing);
+        }
+        let of_rows = std::mem::take(&mut self.of_rows);
+        Classes::sorted(self.spellings.clone(), of_rows).map(Targets::Classes)
+    }
+}
+
+/// Whether a label would be a gap in a column of numbers. "none" beside 1 and 2 is a class.
+fn is_gap(label: &Label) -> bool {
+    let text = label.text();
+    marks_missing(text.as_bytes()) && !text.eq_ignore_ascii_case("none")
+        || text.parse::<f64>().is_ok_and(|number| !number.is_finite())
+}

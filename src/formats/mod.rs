@@ -1,0 +1,57 @@
+//! Data files and model files.
+//!
+//! ```
+//! use smo::formats::{ReadOptions, Source, read_dataset};
+//!
+//! let text = "-1 1:0.5\n+1 1:2 3:1\n";
+//! let source = Source::new("example", text.as_bytes());
+//! let data = read_dataset(source, &ReadOptions::default(), &smo::Control::default())?;
+//! assert_eq!((data.rows().len(), data.rows().features()), (2, 3));
+//! # Ok::<(), smo::Error>(())
+//! ```
+
+mod atomic;
+mod data;
+mod entries;
+mod lines;
+mod model;
+mod predictions;
+mod source;
+
+pub use atomic::AtomicFile;
+pub use data::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
+pub(crate) use model::LibsvmArrays;
+pub use model::ModelFormat;
+pub use predictions::{PredictionStyle, PredictionWriter, csv_cell};
+pub use source::Source;
+
+use crate::Error;
+
+/// Puts a file's name before the message of an error that lacks it.
+fn in_file(name: &str, error: Error) -> Error {
+    match error {
+        Error::Data(cause) => Error::Data(format!("{name}: {cause}")),
+        Error::Model(cause) => Error::Model(format!("{name}: {cause}")),
+        Error::Limit(cause) => Error::Limit(format!("{name}: {cause}")),
+        other => other,
+    }
+}
+
+fn io_error(name: impl ToString, cause: std::io::Error) -> Error {
+    let name = name.to_string();
+    Error::Io { name, cause }
+}
+
+/// A piece of a file for a message: in quotes, short, and harmless to a terminal.
+fn quoted(text: impl AsRef<[u8]>) -> String {
+    const SHOWN: usize = 60;
+    let text = text.as_ref();
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    let more = if text.len() > SHOWN { "..." } else { "" };
+    format!("{shown:?}{more}")
+}
+
+/// "1 row", "2 rows".
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,320 @@
+//! LIBSVM's model file.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::str::FromStr;
+
+use super::arrays::{LibsvmArrays, coefficient_rows};
+use crate::formats::entries::{Entries, fields, own_column, split_field};
+use crate::formats::lines::Lines;
+use crate::formats::predictions::push_number;
+use crate::formats::{counted, quoted};
+use crate::{Control, Error, Kernel, Label, ModelParts, Result, Row, Rows, Schema, Task, limits};
+
+const TASKS: [(Task, &str); 5] = [
+    (Task::CSvc, "c_svc"),
+    (Task::NuSvc, "nu_svc"),
+    (Task::OneClass, "one_class"),
+    (Task::EpsilonSvr, "epsilon_svr"),
+    (Task::NuSvr, "nu_svr"),
+];
+
+const KEYS: [&str; 13] = [
+    "svm_type",
+    "kernel_type",
+    "degree",
+    "gamma",
+    "coef0",
+    "nr_class",
+    "total_sv",
+    "rho",
+    "label",
+    "probA",
+    "probB",
+    "prob_density_marks",
+    "nr_sv",
+];
+
+/// The C `int` that a label is, if it is one.
+pub(super) fn whole_label(label: &Label) -> Option<i32> {
+    let number = label.number()?;
+    Some(number as i32).filter(|&whole| f64::from(whole) == number)
+}
+
+pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
+    let arrays = LibsvmArrays::of(parts);
+    let mut text = header(parts, &arrays)?;
+    let first_index = u32::from(!parts.schema.zero_based);
+    let edges = unused_edges(parts);
+    for (i, row) in parts.vectors.iter().enumerate() {
+        for coefficients in &arrays.sv_coef {
+            push_number(&mut text, coefficients[i]);
+            text.push(b' ');
+        }
+        let mut push = |index: u32, value: f64| {
+            text.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+            text.push(b':');
+            push_number(&mut text, value);
+            text.push(b' ');
+        };
+        if parts.kernel == Kernel::Precomputed {
+            let column = written(row).next().map_or(0, |entry| entry.0);
+            push(0, f64::from(column) + 1.0);
+        } else {
+            let [before, after] = edges.map(|edge| edge.filter(|_| i == 0).map(|c| (c, 0.0)));
+            for (column, value) in before.into_iter().chain(written(row)).chain(after) {
+                push(column + first_index, value);
+            }
+        }
+        text.push(b'\n');
+        if text.len() >= 128 << 10 {
+            out.write_all(&text)?;
+            text.clear();
+        }
+    }
+    out.write_all(&text)
+}
+
+/// The entries of a row that the file holds: a sparse row's stored zeros, but not a dense row's.
+fn written(row: Row<'_>) -> impl Iterator<Item = (u32, f64)> {
+    (row.entries()).filter(move |entry| entry.1 != 0.0 || matches!(row, Row::Sparse(..)))
+}
+
+/// The file has no place for the width, or for counting from 0. A zero in the first and last
+/// column, where no support vector shows them, keeps both and changes no prediction.
+fn unused_edges(parts: &ModelParts) -> [Option<u32>; 2] {
+    let unused = |&column: &u32| {
+        parts.vectors.iter().all(|row| match row {
+            Row::Dense(_) => row.get(column) == 0.0,
+            Row::Sparse(columns, _) => columns.binary_search(&column).is_err(),
+        })
+    };
+    let first = parts.schema.zero_based.then_some(0);
+    let last = (parts.vectors.features() as u32).checked_sub(1);
+    [first, last.filter(|_| last != first)].map(|edge| edge.filter(unused))
+}
+
+fn header(parts: &ModelParts, arrays: &LibsvmArrays) -> io::Result<Vec<u8>> {
+    let task = TASKS.iter().find(|task| task.0 == parts.task);
+    let (kernel, degree) = match parts.kernel {
+        Kernel::Linear => ("linear", None),
+        Kernel::Polynomial { degree, .. } => ("polynomial", Some(f64::from(degree))),
+        Kernel::Rbf { .. } => ("rbf", None),
+        Kernel::Sigmoid { .. } => ("sigmoid", None),
+        Kernel::Precomputed => ("precomputed", None),
+    };
+    let classifies = parts.task.is_classification();
+    let labels = parts.classes.iter().filter_map(whole_label).map(f64::from);
+    let sizes = parts.class_sizes.iter().map(|&size| size as f64);
+    let classes = if classifies { parts.classes.len() } else { 2 };
+    let one = |value: Option<f64>| value.map(|value| vec![value]);
+    let lists: [Option<Vec<f64>>; 11] = [
+        one(degree),
+        one(parts.kernel.gamma()),
+        one(parts.kernel.coef0()),
+        Some(vec![classes as f64]),
+        Some(vec![parts.vectors.len() as f64]),
+        Some(arrays.rho.clone()),
+        classifies.then(|| labels.collect()),
+        arrays.prob_a.clone(),
+        arrays.prob_b.clone(),
+        arrays.prob_density_marks.clone(),
+        classifies.then(|| sizes.collect()),
+    ];
+    let mut text = Vec::new();
+    writeln!(text, "svm_type {}", task.map_or("", |task| task.1))?;
+    writeln!(text, "kernel_type {kernel}")?;
+    for (key, list) in KEYS[2..].iter().zip(lists) {
+        let Some(list) = list else { continue };
+        text.extend(key.as_bytes());
+        for number in list {
+            text.push(b' ');
+            push_number(&mut text, number);
+        }
+        text.push(b'\n');
+    }
+    text.extend(b"SV\n");
+    Ok(text)
+}
+
+/// The lines before `SV`: each key's line number and values.
+struct Header(HashMap<&'static str, (usize, Vec<u8>)>);
+
+impl Header {
+    fn read(lines: &mut Lines) -> Result<Self> {
+        let mut keys = HashMap::new();
+        while lines.advance(&Control::default())? {
+            let (word, values) = split_field(lines.text());
+            match KEYS.into_iter().find(|key| key.as_bytes() == word) {
+                _ if word.is_empty() => {}
+                None if keys.is_empty() => {
+                    return Err(Error::Model(format!(
+                        "it is not a model file, or its start is damaged or cut short: it begins {}",
+                        quoted(lines.text())
+                    )));
+                }
+                _ if !lines.is_ended() => break,
+                None if word == b"SV" => return Ok(Self(keys)),
+                None => return Err(lines.fault(format!(" has an unknown key, {}", quoted(word)))),
+                Some(key) => {
+                    let line = (lines.number(), values.to_vec());
+                    if keys.insert(key, line).is_some() {
+                        return Err(lines.fault(format!(" repeats {key}")));
+                    }
+                }
+            }
+        }
+        Err(Error::Model(match keys.is_empty() && lines.number() <= 1 {
+            true => "the file is empty".into(),
+            false => "the file is cut short: it ends before its support vectors".into(),
+        }))
+    }
+
+    /// The values of `key`, if it is there.
+    fn optional<T: FromStr>(&self, key: &str) -> Result<Option<Vec<T>>> {
+        let Some((line, text)) = self.0.get(key) else {
+            return Ok(None);
+        };
+        let mut values = Vec::new();
+        limits::reserve(&mut values, fields(text).count())?;
+        for field in fields(text) {
+            let value = str::from_utf8(field).ok().and_then(|f| f.parse().ok());
+            values.push(value.ok_or_else(|| {
+                Error::Model(format!("line {line}: {key} cannot be {}", quoted(field)))
+            })?);
+        }
+        Ok(Some(values))
+    }
+
+    fn list<T: FromStr>(&self, key: &str, count: usize) -> Result<Vec<T>> {
+        let Some((line, text)) = self.0.get(key) else {
+            return Err(Error::Model(format!("the header has no {key}")));
+        };
+        match fields(text).count() {
+            found if found == count => Ok(self.optional(key)?.unwrap_or_default()),
+            found => Err(Error::Model(format!(
+                "line {line}: {key} has {}, {count} expected",
+                counted(found, "value")
+            ))),
+        }
+    }
+
+    fn one<T: FromStr>(&self, key: &str) -> Result<T> {
+        Ok(self.list(key, 1)?.remove(0))
+    }
+
+    fn task(&self) -> Result<Task> {
+        let name: String = self.one("svm_type")?;
+        let task = TASKS.iter().find(|task| task.1 == name).map(|task| task.0);
+        task.ok_or_else(|| Error::Model(format!("svm_type {} is unknown", quoted(name))))
+    }
+
+    fn kernel(&self) -> Result<Kernel> {
+        Ok(match self.one::<String>("kernel_type")?.as_str() {
+            "linear" => Kernel::Linear,
+            "polynomial" => Kernel::Polynomial {
+                gamma: self.one("gamma")?,
+                coef0: self.one("coef0")?,
+                degree: self.one("degree")?,
+            },
+            "rbf" => Kernel::Rbf {
+                gamma: self.one("gamma")?,
+            },
+            "sigmoid" => Kernel::Sigmoid {
+                gamma: self.one("gamma")?,
+                coef0: self.one("coef0")?,
+            },
+            "precomputed" => Kernel::Precomputed,
+            name => {
+                let cause = format!("kernel_type {} is unknown", quoted(name));
+                return Err(Error::Model(cause));
+            }
+        })
+    }
+}
+
+pub(super) fn read(mut lines: Lines) -> Result<ModelParts> {
+    let header = Header::read(&mut lines)?;
+    let (task, kernel) = (header.task()?, header.kernel()?);
+    let (mut labels, mut class_sizes, mut decisions) = (Vec::<i32>::new(), Vec::new(), 1);
+    if task.is_classification() {
+        let classes = header.one("nr_class")?;
+        limits::check(classes, limits::CLASSES, "classes")?;
+        labels = header.list("label", classes)?;
+        class_sizes = header.list("nr_sv", classes)?;
+        decisions = crate::model::pair_count(classes);
+    }
+    let mut arrays = LibsvmArrays {
+        sv_coef: vec![Vec::new(); coefficient_rows(task, labels.len())],
+        rho: header.list("rho", decisions)?,
+        prob_a: header.optional("probA")?,
+        prob_b: header.optional("probB")?,
+        prob_density_marks: header.optional("prob_density_marks")?,
+    };
+    let total = header.one("total_sv")?;
+    let (vectors, zero_based) = read_vectors(&mut lines, kernel, total, &mut arrays.sv_coef)?;
+    Ok(ModelParts {
+        task,
+        kernel,
+        classes: (labels.iter().map(|&label| Label::from_number(label.into()))).collect(),
+        vectors,
+        decisions: arrays.decisions(task, &class_sizes)?,
+        class_sizes,
+        scaling: None,
+        calibration: arrays.calibration(task)?,
+        schema: Schema {
+            zero_based,
+            ..Schema::default()
+        },
+        summary: None,
+    })
+}
+
+/// The support vectors and whether they count from index 0. No room is made on `total`'s word.
+fn read_vectors(
+    lines: &mut Lines,
+    kernel: Kernel,
+    total: usize,
+    sv_coef: &mut [Vec<f64>],
+) -> Result<(Rows<'static>, bool)> {
+    let (mut entries, mut own_columns, mut found) = (Entries::new(), Vec::new(), 0);
+    while lines.advance(&Control::default())? {
+        let mut rest = lines.text();
+        if rest.trim_ascii().is_empty() {
+            continue;
+        } else if !lines.is_ended() {
+            return Err(lines.fault(" has no end: the file is cut short"));
+        } else if found == total {
+            return Err(lines.fault(format!(" is past the {total} support vectors of total_sv")));
+        }
+        for (column, coefficients) in (1..).zip(&mut *sv_coef) {
+            let field;
+            (field, rest) = split_field(rest);
+            limits::reserve(coefficients, 1)?;
+            coefficients.push(fast_float2::parse(field).map_err(|_| {
+                let field = quoted(field);
+                lines.fault(format!(", column {column} is not a coefficient: {field}"))
+            })?);
+        }
+        if kernel == Kernel::Precomputed {
+            limits::reserve(&mut own_columns, 1)?;
+            own_columns.push(own_column(split_field(rest).0, lines)?);
+        } else {
+            entries.push(rest, lines)?;
+        }
+        found += 1;
+    }
+    if found < total {
+        return Err(Error::Model(format!(
+            "the file is cut short: total_sv promises {total} support vectors, {found} found"
+        )));
+    }
+    if kernel != Kernel::Precomputed {
+        let zero_based = entries.uses_zero();
+        return Ok((entries.into_rows(zero_based, 0)?, zero_based));
+    }
+    let width = own_columns.iter().max().map_or(0, |&c| c as usize + 1);
+    let starts: Vec<usize> = (0..=found).collect();
+    let ones = Rows::sparse(starts, own_columns, vec![1.0; found], width)?;
+    Ok((ones, false))
+}

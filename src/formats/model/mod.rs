@@ -1,0 +1,103 @@
+//! Model files: ours and LIBSVM's.
+
+mod arrays;
+mod binary;
+mod libsvm;
+mod native;
+
+use std::io::Write;
+use std::path::Path;
+
+pub(crate) use arrays::LibsvmArrays;
+
+use super::lines::Lines;
+use super::{AtomicFile, Source, in_file, io_error};
+use crate::{Error, Model, Result};
+
+/// How a model file is written. Reading tells them apart by their content.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ModelFormat {
+    /// Our own, which keeps everything, exact to the bit.
+    #[default]
+    Smo,
+    /// LIBSVM's text, which cannot hold scaling, or labels other than whole numbers.
+    Libsvm,
+}
+
+impl Model {
+    /// Saves the model in our format. On failure, a file already at `path` is left as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_as(path, ModelFormat::Smo)
+    }
+
+    /// [`Model::save`] in either format.
+    pub fn save_as(&self, path: impl AsRef<Path>, format: ModelFormat) -> Result<()> {
+        let mut file = AtomicFile::create(&path)?;
+        self.write(&mut file, &path.as_ref().display().to_string(), format)?;
+        file.commit()
+    }
+
+    /// Writes the model's file to `out`, which messages call `name`.
+    pub fn write(&self, mut out: impl Write, name: &str, format: ModelFormat) -> Result<()> {
+        let written = match format {
+            ModelFormat::Smo => native::write(self.parts(), &mut out),
+            ModelFormat::Libsvm => {
+                ModelFormat::Libsvm.check(self.classes(), self.parts().scaling.is_some())?;
+                libsvm::write(self.parts(), &mut out)
+            }
+        };
+        written.map_err(|cause| io_error(name, cause))
+    }
+
+    /// The bytes of the model's file.
+    pub fn to_bytes(&self, format: ModelFormat) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes, "the model", format)?;
+        Ok(bytes)
+    }
+
+    /// Loads a model file of either format, plain or gzipped.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(Source::open(path)?)
+    }
+
+    /// [`Model::load`] from memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::read(Source::new("the model's bytes", bytes))
+    }
+
+    /// [`Model::load`] from any stream.
+    pub fn read(source: Source) -> Result<Self> {
+        let name = source.name.clone();
+        let read = || {
+            let mut input = source.unpack()?;
+            Model::new(match input.starts_with(native::SIGNATURE)? {
+                true => native::read(input)?,
+                false => libsvm::read(Lines::new(input))?,
+            })
+        };
+        read().map_err(|error| match error {
+            Error::Data(cause) => in_file(&name, Error::Model(cause)),
+            other => in_file(&name, other),
+        })
+    }
+}
+
+impl ModelFormat {
+    /// Refuses a model that this format would change, which can be known before training it.
+    pub fn check(self, classes: &[crate::Label], scaled: bool) -> Result<()> {
+        let unfit = classes.iter().find(|c| libsvm::whole_label(c).is_none());
+        let cause = match unfit {
+            _ if self == ModelFormat::Smo => return Ok(()),
+            _ if scaled => "the model's scaling, so its predictions would change".into(),
+            Some(label) => format!(
+                "the label {}, only whole numbers of 32 bits",
+                super::quoted(label.text())
+            ),
+            None => return Ok(()),
+        };
+        Err(Error::Model(format!(
+            "LIBSVM's format cannot hold {cause}; use the smo format"
+        )))
+    }
+}

@@ -1,0 +1,121 @@
+//! Predictions as text, one a line.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use crate::{Label, Model, Prediction, Task, pairs};
+
+/// What a line of predictions holds. The default is the prediction alone, as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PredictionStyle {
+    /// Write labels as [`csv_cell`]s. Either option below implies it.
+    pub csv: bool,
+    /// Add a column for each decision value, and a header.
+    pub decision_values: bool,
+    /// Add a column for each probability, and a header.
+    pub probabilities: bool,
+}
+
+/// Writes a model's predictions, a batch at a time.
+#[derive(Debug)]
+pub struct PredictionWriter<W> {
+    out: W,
+    labels: Vec<String>,
+    values_per_row: usize,
+    probabilities_per_row: usize,
+    text: Vec<u8>,
+}
+
+impl<W: Write> PredictionWriter<W> {
+    /// Starts with the header, if `style` has one.
+    pub fn new(mut out: W, model: &Model, style: PredictionStyle) -> io::Result<Self> {
+        let (classes, task) = (model.classes(), model.parts().task);
+        let values: Vec<String> = match task.is_classification() {
+            _ if !style.decision_values => Vec::new(),
+            true => (pairs(classes.len()))
+                .map(|(i, j)| format!("decision {} vs {}", classes[j], classes[i]))
+                .collect(),
+            false => vec!["decision".into()],
+        };
+        let probabilities: Vec<String> = match task {
+            _ if !style.probabilities || model.probability_count() == 0 => Vec::new(),
+            Task::OneClass => vec!["probability 1".into(), "probability -1".into()],
+            _ => classes.iter().map(|c| format!("probability {c}")).collect(),
+        };
+        let is_table = style.decision_values || style.probabilities;
+        if is_table {
+            out.write_all(b"prediction")?;
+            for name in values.iter().chain(&probabilities) {
+                write!(out, ",{}", csv_cell(name))?;
+            }
+            writeln!(out)?;
+        }
+        let spell = |label: &Label| match style.csv || is_table {
+            true => csv_cell(label.text()).into_owned(),
+            false => label.text().to_owned(),
+        };
+        Ok(Self {
+            out,
+            labels: classes.iter().map(spell).collect(),
+            values_per_row: values.len(),
+            probabilities_per_row: probabilities.len(),
+            text: Vec::new(),
+        })
+    }
+
+    /// Writes a line for each prediction. The other slices are as [`Model`] returns them, and may
+    /// be empty where the style leaves them out.
+    pub fn write(
+        &mut self,
+        predictions: &[Prediction],
+        decision_values: &[f64],
+        probabilities: &[f64],
+    ) -> io::Result<()> {
+        let (mut values, mut probabilities) = (decision_values.iter(), probabilities.iter());
+        self.text.clear();
+        for prediction in predictions {
+            match *prediction {
+                Prediction::Class(class) => self.text.extend(self.labels[class].as_bytes()),
+                Prediction::Value(value) => push_number(&mut self.text, value),
+            }
+            let values = values.by_ref().take(self.values_per_row);
+            for &number in values.chain(probabilities.by_ref().take(self.probabilities_per_row)) {
+                self.text.push(b',');
+                push_number(&mut self.text, number);
+            }
+            self.text.push(b'\n');
+        }
+        self.out.write_all(&self.text)
+    }
+
+    /// Gives the writer back, not yet flushed.
+    pub fn into_inner(self) -> W {
+        self.out
+    }
+}
+
+/// `text` as a CSV cell that a spreadsheet shows and does not run: what could start a formula gets
+/// an apostrophe before it. Numbers such as `-1` stay as they are.
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let mut cell = Cow::Borrowed(text);
+    let starts_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if starts_formula && Label::new(text).number().is_none() {
+        cell = format!("'{text}").into();
+    }
+    // Where commas mark decimals, spreadsheets split at semicolons.
+    if cell.contains([',', ';', '"', '\t', '\n', '\r']) {
+        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
+    }
+    cell
+}
+
+/// Appends the shortest text that reads back as exactly `number`.
+#[inline]
+pub(super) fn push_number(text: &mut Vec<u8>, number: f64) {
+    let whole = number as i32;
+    if f64::from(whole).to_bits() == number.to_bits() {
+        text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
+    } else {
+        text.extend_from_slice(zmij::Buffer::new().format(number).as_bytes());
+    }
+}

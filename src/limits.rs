@@ -6,6 +6,8 @@ use crate::{Error, Result};
 pub const ROWS: usize = 100_000_000;
 /// Features in a row: every sparse index that fits a C `int`, from 0.
 pub const FEATURES: usize = 1 << 31;
+/// Columns in a table. Wider data is sparse text.
+pub const COLUMNS: usize = 1_000_000;
 /// Classes in one model, which has a decision function for each pair of them.
 pub const CLASSES: usize = 2_000;
 /// Bytes in one line of a text file.

@@ -142,8 +142,15 @@ impl<'a> Lines<'a> {
         seen
     }
 
-    /// How far into the buffer the cursor is, which bounds the cost of [`Lines::look_ahead`].
-    pub fn depth(&self) -> usize {
-        self.at.next
+    /// [`Lines::advance`] within [`Lines::look_ahead`], which sees only so far.
+    pub fn peek(&mut self, control: &Control) -> Result<bool> {
+        const SIGHT: usize = 8 << 20;
+        Ok(self.at.start < SIGHT && self.advance(control)?)
+    }
+
+    /// Makes the current line the next one.
+    pub fn step_back(&mut self) {
+        self.at.next = self.at.start;
+        self.at.last = self.at.first - 1;
     }
 }

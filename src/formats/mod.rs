@@ -42,13 +42,22 @@ fn io_error(name: impl ToString, cause: std::io::Error) -> Error {
     Error::Io { name, cause }
 }
 
-/// A piece of a file for a message: in quotes, short, and harmless to a terminal.
-fn quoted(text: impl AsRef<[u8]>) -> String {
+/// A piece of a file for a message: short, and harmless to a terminal.
+fn shown(text: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 60;
     let text = text.as_ref();
-    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
-    let more = if text.len() > SHOWN { "..." } else { "" };
-    format!("{shown:?}{more}")
+    let mut shown = String::new();
+    for letter in String::from_utf8_lossy(&text[..text.len().min(SHOWN)]).chars() {
+        match letter {
+            '"' | '\'' | '\\' => shown.push(letter),
+            _ => shown.extend(letter.escape_debug()),
+        }
+    }
+    shown + if text.len() > SHOWN { "..." } else { "" }
+}
+
+fn quoted(text: impl AsRef<[u8]>) -> String {
+    format!("\"{}\"", shown(text))
 }
 
 /// "1 row", "2 rows".

@@ -133,7 +133,8 @@ impl<'a> Input<'a> {
 
     fn failure(&self, cause: io::Error) -> Error {
         if self.packed && cause.raw_os_error().is_none() {
-            return Error::Data(format!("the gzip data is cut short or damaged ({cause})"));
+            let message = format!("the gzip data is cut short or damaged ({cause})");
+            return io_error(&self.name, io::Error::new(ErrorKind::InvalidData, message));
         }
         io_error(&self.name, cause)
     }

@@ -1,12 +1,18 @@
 //! Data files: one reader, for a whole file or a batch at a time.
 
+mod columns;
+mod layout;
 mod number;
 mod options;
+mod record;
+mod sample;
 mod sparse;
+mod table;
 mod targets;
 
 pub use options::{DataFormat, LabelColumn, Labels, ReadOptions};
 use sparse::SparseReader;
+use table::TableReader;
 
 use super::lines::Lines;
 use super::{Source, in_file};
@@ -31,7 +37,7 @@ pub fn read_dataset(
             && let [only] = classes.labels()
         {
             let Span { first, last, .. } = reader.span;
-            let only = only.text().escape_debug();
+            let only = super::shown(only.text());
             return Err(Error::Data(format!(
                 "lines {first} to {last} hold only class {only}; classification needs two or more"
             )));
@@ -125,7 +131,12 @@ impl Span {
 struct Reader<'a> {
     lines: Lines<'a>,
     span: Span,
-    parser: SparseReader,
+    parser: Parser,
+}
+
+enum Parser {
+    Sparse(Box<SparseReader>),
+    Table(Box<TableReader>),
 }
 
 impl<'a> Reader<'a> {
@@ -133,29 +144,80 @@ impl<'a> Reader<'a> {
         source: Source<'a>,
         options: &ReadOptions,
         purpose: Purpose,
-        _control: &Control,
+        control: &Control,
     ) -> Result<Self> {
+        let mut lines = Lines::new(source.unpack()?);
+        while lines.advance(control)? && is_remark(lines.text().trim_ascii_start()) {}
+        refuse_other_files(lines.text())?;
+        lines.step_back();
+        let is_sparse = match options.format {
+            DataFormat::Auto => lines.look_ahead(|lines| is_sparse(lines, purpose, control))?,
+            format => format == DataFormat::Libsvm,
+        };
+        let parser = match is_sparse {
+            true => Parser::Sparse(SparseReader::new(options, purpose)?.into()),
+            false => Parser::Table(TableReader::new(&mut lines, options, purpose, control)?.into()),
+        };
         Ok(Self {
-            lines: Lines::new(source.unpack()?),
+            lines,
             span: Span::default(),
-            parser: SparseReader::new(options, purpose)?,
+            parser,
         })
     }
 
     fn read(&mut self, control: &Control) -> Result<Dataset<'static>> {
-        let data = self.parser.read(&mut self.lines, &mut self.span, control)?;
-        if self.span.rows == 0 {
-            return Err(Error::Data("the file has no data".into()));
+        let data = match &mut self.parser {
+            Parser::Sparse(parser) => parser.read(&mut self.lines, &mut self.span, control)?,
+            Parser::Table(parser) => parser.read(&mut self.lines, &mut self.span, control)?,
+        };
+        match self.span.rows {
+            0 => Err(no_data()),
+            _ => Ok(data),
         }
-        Ok(data)
     }
 }
 
-/// Whether a line is a comment in any format, or the fence around text copied from Markdown.
+fn no_data() -> Error {
+    Error::Data("the file has no data".into())
+}
+
+/// Names the files that are given as data by mistake, from their first line.
+fn refuse_other_files(line: &[u8]) -> Result<()> {
+    let cause = if super::model::is_first_line(line) {
+        "it is a model file, not data"
+    } else if line.starts_with(b"PK\x03\x04") || line.starts_with(b"\xd0\xcf\x11\xe0") {
+        "it is a workbook or an archive, not text; save the table as CSV"
+    } else if line.contains(&0) {
+        "it is not text in UTF-8, or in UTF-16 with a byte order mark"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Data(cause.into()))
+}
+
+/// Whether the first lines are mostly LIBSVM text.
+fn is_sparse(lines: &mut Lines, purpose: Purpose, control: &Control) -> Result<bool> {
+    const ENOUGH: usize = 20;
+    let (mut sparse, mut other) = (0, 0);
+    while sparse + other < ENOUGH && lines.peek(control)? {
+        match sparse::is_sparse(lines.text()) {
+            Some(true) => sparse += 1,
+            Some(false) => other += 1,
+            None => {}
+        }
+    }
+    // Lines of one word are the labels of rows of zeros, or a table of one column.
+    let model = purpose.model.map(|model| &model.vectors);
+    let suits_zeros = model.is_some_and(|rows| rows.is_sparse() && rows.features() != 1);
+    Ok(sparse >= other && (sparse > 0 || suits_zeros))
+}
+
+/// Whether a line, after its indent, is nothing in any format: blank, a comment, or the fence
+/// around text copied from Markdown.
 #[inline]
 fn is_remark(line: &[u8]) -> bool {
     matches!(
         line,
-        [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..]
+        [] | [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..]
     )
 }

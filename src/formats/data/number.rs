@@ -5,6 +5,7 @@
 pub(super) struct Notation {
     pub points: bool,
     pub commas: bool,
+    semicolons: bool,
 }
 
 /// What a cell spells.
@@ -42,12 +43,19 @@ impl Notation {
         let doubtful = Notation {
             points: true,
             commas: true,
+            ..*self
         };
         let is_last = cell.iter().filter(|&&byte| byte == mark).count() == 1;
         if is_last && matches!(doubtful.read(cell), Spelled::Number(_)) {
             self.points |= mark == b'.';
             self.commas |= mark == b',';
         }
+    }
+
+    /// Settles a file without evidence: semicolons stand between cells where commas are decimal.
+    pub fn between(self, delimiter: u8) -> Self {
+        let semicolons = delimiter == b';';
+        Self { semicolons, ..self }
     }
 
     #[inline]
@@ -88,6 +96,7 @@ impl Notation {
             Some(at) if digits[..at].iter().any(is_mark) => None,
             Some(at) => match (digits[at], self.points, self.commas) {
                 (b'.', _, false) | (b',', false, true) => Some(at),
+                (_, false, false) if self.semicolons => Some(at),
                 (b'.', false, true) | (b',', true, false) => None,
                 _ => return Spelled::Ambiguous,
             },

@@ -27,7 +27,7 @@ impl SparseReader {
         }
         let model = purpose.model;
         Ok(Self {
-            targets: Gathered::new(purpose.labels, Notation::default()),
+            targets: Gathered::new(purpose, Notation::default()),
             needs_labels: model.is_none() && purpose.labels != Labels::Optional,
             labelled: None,
             precomputed: purpose.precomputed,
@@ -104,7 +104,7 @@ impl SparseReader {
 
 fn is_blank(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
-    line.is_empty() || line[0] == b'#' || is_remark(line)
+    line.starts_with(b"#") || is_remark(line)
 }
 
 /// Whether a line is sparse text; `None` if it cannot tell, as for a bare label.

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Labels;
 use super::number::{self, Notation, Spelled, marks_missing};
+use super::{Labels, Purpose};
 use crate::formats::lines::Lines;
 use crate::formats::quoted;
 use crate::{Classes, Error, Label, Result, Targets, limits};
@@ -11,6 +11,7 @@ use crate::{Classes, Error, Label, Result, Targets, limits};
 /// The labels read so far.
 pub(super) struct Gathered {
     kind: Labels,
+    trains: bool,
     notation: Notation,
     numbers: Vec<f64>,
     /// Optional labels are given up at the first that is not a number.
@@ -23,9 +24,10 @@ pub(super) struct Gathered {
 }
 
 impl Gathered {
-    pub fn new(kind: Labels, notation: Notation) -> Self {
+    pub fn new(purpose: Purpose, notation: Notation) -> Self {
         Self {
-            kind,
+            kind: purpose.labels,
+            trains: purpose.model.is_none(),
             notation,
             numbers: Vec::new(),
             given_up: false,
@@ -74,13 +76,13 @@ impl Gathered {
                 quoted(cell)
             )));
         }
-        let is_respelled = text.starts_with('−') || self.notation.commas && text.contains(',');
+        let is_respelled = text.starts_with('−') || text.contains(',') && self.notation.commas;
         let label = match self.notation.read(cell) {
             Spelled::Empty => return Err(fault(number::fault(Spelled::Empty, cell))),
             Spelled::Number(number) if is_respelled => Label::from_number(number),
-            _ => Label::new(text),
+            _ => Label::new(text.trim()),
         };
-        if self.missing.is_none() && is_gap(&label) {
+        if self.trains && self.missing.is_none() && is_gap(&label) {
             let cause = format!("has no label: {} is not a finite number", quoted(cell));
             self.missing = Some(fault(cause));
         }

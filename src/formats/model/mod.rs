@@ -24,6 +24,11 @@ pub enum ModelFormat {
     Libsvm,
 }
 
+/// Whether a line is the first of a model file.
+pub(super) fn is_first_line(line: &[u8]) -> bool {
+    line.starts_with(native::SIGNATURE) || line.starts_with(b"svm_type ")
+}
+
 impl Model {
     /// Saves the model in our format. On failure, a file already at `path` is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {

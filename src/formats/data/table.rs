@@ -1,0 +1,128 @@
+//! Reading the rows of a table.
+
+use super::columns::{Columns, Role};
+use super::layout::{Layout, broken_promise, is_comment};
+use super::number::{self, Spelled};
+use super::record::Record;
+use super::sample::{Sample, numbers};
+use super::targets::Gathered;
+use super::{Purpose, ReadOptions, Span};
+use crate::formats::lines::Lines;
+use crate::formats::{counted, quoted};
+use crate::{Control, Dataset, Error, Result, Rows, Schema, limits};
+
+pub(super) struct TableReader {
+    layout: Layout,
+    roles: Vec<Role>,
+    features: usize,
+    schema: Schema,
+    targets: Gathered,
+    record: Record,
+}
+
+impl TableReader {
+    /// Looks at the start of the table, and leaves `lines` before its first row of data.
+    pub fn new(
+        lines: &mut Lines,
+        options: &ReadOptions,
+        purpose: Purpose,
+        control: &Control,
+    ) -> Result<Self> {
+        let layout = Layout::of(Sample::take(lines, control)?, options, purpose)?;
+        let columns = Columns::new(&layout, options)?;
+        let (roles, schema) = match purpose.model {
+            Some(model) => (columns.for_model(model)?, Schema::default()),
+            None => columns.for_training(purpose.labels)?,
+        };
+        while lines.advance(control)? && lines.number() < layout.body[0].line {}
+        lines.step_back();
+        let is_feature = |role: &&Role| matches!(role, Role::Feature(_));
+        Ok(Self {
+            features: roles.iter().filter(is_feature).count(),
+            targets: Gathered::new(purpose, layout.notation),
+            record: Record::default(),
+            layout,
+            roles,
+            schema,
+        })
+    }
+
+    pub fn read(
+        &mut self,
+        lines: &mut Lines,
+        span: &mut Span,
+        control: &Control,
+    ) -> Result<Dataset<'static>> {
+        let (mut values, mut rows) = (Vec::new(), 0);
+        while span.has_room(rows, values.len())? {
+            if !(self.record).advance(lines, self.layout.delimiter, control)? {
+                match self.layout.promise {
+                    Some(promise) if promise.1 != span.rows => {
+                        return Err(broken_promise(promise, span.rows));
+                    }
+                    _ => break,
+                }
+            } else if !is_comment(&self.record, self.layout.width) {
+                let start = values.len();
+                limits::reserve(&mut values, self.features)?;
+                values.resize(start + self.features, 0.0);
+                self.read_row(&mut values[start..], lines)?;
+                span.add(lines.number());
+                rows += 1;
+            }
+        }
+        values.shrink_to_fit();
+        let rows = Rows::dense(values, self.features)?;
+        Dataset::with_targets(rows, self.targets.take()?)?.with_schema(self.schema.clone())
+    }
+
+    #[inline]
+    fn read_row(&mut self, row: &mut [f64], lines: &Lines) -> Result<()> {
+        let (record, layout) = (&self.record, &self.layout);
+        if record.len() < layout.width || record.filled() > layout.width {
+            let found = counted(record.filled().max(record.len().min(layout.width)), "cell");
+            return Err(lines.fault(format!(" has {found}, {} expected", layout.width)));
+        }
+        for (column, role) in self.roles.iter().enumerate() {
+            let cell = record.cell(column);
+            match *role {
+                Role::Feature(feature) => match layout.notation.read(cell) {
+                    Spelled::Number(number) => row[feature as usize] = number,
+                    other => return Err(self.fault(column, other, lines)),
+                },
+                Role::Label => self.targets.push(cell, lines, || layout.place(column))?,
+                Role::Blank if !cell.is_empty() => {
+                    return Err(lines.fault(format!(
+                        ", {} holds {}, but is empty in the rows above",
+                        layout.place(column),
+                        quoted(cell)
+                    )));
+                }
+                Role::Blank | Role::Ignored => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Why a feature's cell is not a number, with the likely way out.
+    #[cold]
+    fn fault(&self, column: usize, spelled: Spelled, lines: &Lines) -> Error {
+        let layout = &self.layout;
+        let is_text = |cell| layout.notation.read(cell) == Spelled::Text;
+        let is_first = self.record.line == layout.body[0].line;
+        let advice = match spelled {
+            Spelled::Text if layout.body.len() > 1 && layout.column(column).all(is_text) => {
+                "; features must be numbers, so give this column to --ignore or --label"
+            }
+            Spelled::Text if is_first && layout.header.is_none() => {
+                "; if this line is a header, say so with --header"
+            }
+            _ if is_first && layout.header.is_some() && numbers(&self.record) == 0 => {
+                "; if this line is a second header, such as units, remove it"
+            }
+            _ => "",
+        };
+        let cause = number::fault(spelled, self.record.cell(column));
+        lines.fault(format!(", {} {cause}{advice}", layout.place(column)))
+    }
+}

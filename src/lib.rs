@@ -10,6 +10,8 @@ pub mod formats;
 mod kernel;
 pub mod limits;
 mod model;
+mod solver;
+mod threads;
 mod train;
 
 pub use control::Control;

@@ -1,6 +1,7 @@
 //! Rows, labels and scaling, checked once on entry.
 
 mod classes;
+mod column_map;
 mod rows;
 mod scaling;
 
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 
 pub(crate) use classes::too_many_classes;
 pub use classes::{Classes, Label};
+pub(crate) use column_map::ColumnMap;
 pub use rows::{Row, Rows};
 pub use scaling::{ColumnScale, Scale, Scaling};
 

@@ -1,8 +1,6 @@
 //! Putting columns on one scale.
 
-use std::collections::BTreeMap;
-
-use super::{Dataset, Row, Rows};
+use super::{ColumnMap, Dataset, Row, Rows};
 use crate::Result;
 
 /// How features are scaled before training. Sparse rows are never shifted, so zeros stay zeros.
@@ -80,30 +78,23 @@ impl Spread {
 
 impl Scaling {
     /// Fits `kind` to the rows `ids` of `data`, honouring their weights.
-    pub(crate) fn fit(kind: Scale, data: &Dataset, ids: &[u32]) -> Option<Self> {
+    pub(crate) fn fit(kind: Scale, data: &Dataset, ids: impl Iterator<Item = u32>) -> Option<Self> {
         if kind == Scale::None {
             return None;
         }
         let rows = data.rows();
-        // A table by column, unless the columns far outnumber the values.
-        let mut table = vec![Spread::EMPTY; rows.features().min(rows.stored_values())];
-        let mut beyond = BTreeMap::new();
+        let mut spreads = ColumnMap::new(rows, Spread::EMPTY);
         let mut total = 0.0;
-        for &i in ids {
+        for i in ids {
             let weight = data.weight(i as usize);
             if weight > 0.0 {
                 total += weight;
                 for (column, value) in rows.row(i as usize).entries() {
-                    (table.get_mut(column as usize))
-                        .unwrap_or_else(|| beyond.entry(column).or_insert(Spread::EMPTY))
-                        .add(value, weight);
+                    spreads.at(column).add(value, weight);
                 }
             }
         }
-        let seen = (0..)
-            .zip(table)
-            .chain(beyond)
-            .filter(|(_, s)| s.weight > 0.0);
+        let seen = spreads.entries().filter(|(_, s)| s.weight > 0.0);
         let columns = seen.map(|(column, mut spread)| {
             if spread.weight < total {
                 spread.add(0.0, total - spread.weight);

@@ -42,9 +42,17 @@ impl Kernel {
         v: impl Iterator<Item = (C, f64)>,
     ) -> f64 {
         self.of(match self {
-            Kernel::Rbf { .. } => sum_over_columns(u, v, |a, b| (a - b) * (a - b)),
+            Kernel::Rbf { .. } => Self::squared_distance(u, v),
             _ => sum_over_columns(u, v, |a, b| a * b),
         })
+    }
+
+    #[inline]
+    pub(super) fn squared_distance<C: Ord>(
+        u: impl Iterator<Item = (C, f64)>,
+        v: impl Iterator<Item = (C, f64)>,
+    ) -> f64 {
+        sum_over_columns(u, v, |a, b| (a - b) * (a - b))
     }
 
     /// The kernel of a squared distance (RBF) or a dot product (the others).

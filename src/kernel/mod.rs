@@ -1,6 +1,27 @@
 //! Kernel functions, packed layouts and the vector code that evaluates them.
+//!
+//! A [`Frame`] turns rows into [`Points`]; [`Panels`] pack some of them and evaluate the kernel
+//! against any others. [`Gram`] is that machinery as the solver sees it.
 
+mod aligned;
+mod finish;
+mod frame;
 mod function;
+mod gram;
+mod linear;
+mod panels;
+mod points;
+mod rare;
+mod real;
 pub(crate) mod simd;
+mod vector;
 
+pub(crate) use aligned::Aligned;
+pub(crate) use frame::Frame;
 pub use function::Kernel;
+pub(crate) use gram::{Gram, Matrix, Terms, View, counting};
+pub(crate) use linear::Normal;
+pub(crate) use panels::Panels;
+pub(crate) use points::Points;
+pub(crate) use real::{Real, TAGS, Vector};
+pub(crate) use vector::{add_scaled, dot, load};

@@ -1,10 +1,23 @@
 //! Training: tasks as dual problems, class pairs, probabilities, cross-validation and tuning.
 
+mod assemble;
+mod calibrate;
+mod folds;
 mod params;
+mod pose;
+mod study;
+mod tune;
+mod validate;
 
+use assemble::Plan;
+use folds::Deck;
 pub use params::{KernelKind, Params};
+use study::Study;
+pub use tune::{Grid, Trial, Tuned, tune};
+pub use validate::{Validation, cross_validate};
 
-use crate::{Control, Dataset, Error, Model, Prediction, Result};
+use crate::threads::Threads;
+use crate::{Control, Dataset, Model, Result};
 
 /// Trains a model, whose KKT gap has been checked against the data.
 pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
@@ -13,7 +26,9 @@ pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
 
 /// [`train`], with a choice of threads, progress and cancellation.
 pub fn train_with(data: &Dataset, params: &Params, control: &Control) -> Result<Model> {
-    Ok(fit(data, params, control, &mut |_| Vec::new())?.model)
+    let mut deck = Deck::new(params.seed);
+    let dealer = &mut |strata: &[usize]| deck.deal(strata, CALIBRATION_FOLDS);
+    Ok(fit(data, params, control, dealer)?.model)
 }
 
 /// The folds behind probabilities.
@@ -51,59 +66,28 @@ pub(crate) struct Report {
     pub at_bound: usize,
 }
 
-pub(crate) fn fit(_: &Dataset, _: &Params, _: &Control, _: &mut Dealer) -> Result<Fit> {
-    Err(Error::Cancelled)
-}
-
-/// What cross-validation found.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Validation {
-    /// Each row's prediction by the model that did not see it. Classes are [`Dataset::classes`].
-    pub predictions: Vec<Prediction>,
-    /// Accuracy from 0 to 1, or for regression the root mean squared error. For one-class, the
-    /// agreement with labels of +1 and -1, or without labels the share of rows found usual.
-    pub score: f64,
-}
-
-/// Cross-validates over `folds` folds, stratified by class and seeded by [`Params::seed`].
-pub fn cross_validate(_: &Dataset, _: &Params, _folds: usize, _: &Control) -> Result<Validation> {
-    Err(Error::Cancelled)
-}
-
-/// The values that tuning tries. An empty list is chosen from the data.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Grid {
-    /// Values of C.
-    pub c: Vec<f64>,
-    /// Values of gamma, for kernels that have one.
-    pub gamma: Vec<f64>,
-    /// Values of the tube, for epsilon-SVR.
-    pub tube: Vec<f64>,
-}
-
-/// One point of a [`Grid`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
-    /// The parameters tried.
-    pub params: Params,
-    /// As [`Validation::score`]; `None` if a fold did not converge.
-    pub score: Option<f64>,
-}
-
-/// What tuning found.
-#[derive(Debug)]
-pub struct Tuned {
-    /// The best parameters' model, trained on all rows.
-    pub model: Model,
-    /// The best parameters.
-    pub params: Params,
-    /// Their score, as [`Validation::score`].
-    pub score: f64,
-    /// Every point tried.
-    pub trials: Vec<Trial>,
-}
-
-/// Searches `grid` by cross-validation, with everything else as in `params` (scaling included).
-pub fn tune(_: &Dataset, _: &Params, _: &Grid, _folds: usize, _: &Control) -> Result<Tuned> {
-    Err(Error::Cancelled)
+pub(crate) fn fit(
+    data: &Dataset,
+    params: &Params,
+    control: &Control,
+    dealer: &mut Dealer,
+) -> Result<Fit> {
+    let study = Study::new(data, params)?;
+    let groups = study.all_groups(params)?;
+    let plan = Plan {
+        study: &study,
+        params,
+        groups: &groups,
+    };
+    let folds = plan.deal(dealer);
+    let fit = Threads::run(control, study.work(), |threads| {
+        study.in_space(params, &groups, |space| {
+            plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
+        })
+    })?;
+    if crate::solver::knob("COUNT", 0.0) > 0.0 {
+        eprintln!("{:?}", crate::solver::COUNTS);
+    }
+    control.report(1.0);
+    Ok(fit)
 }

@@ -48,7 +48,7 @@ pub struct Params {
     pub shrinking: bool,
     /// Whether the model also learns to give probabilities.
     pub probability: bool,
-    /// Multiplies the weight of each named class's rows.
+    /// For C-SVC: multiplies the weight of each named class's rows.
     pub class_weights: Vec<(Label, f64)>,
     /// Gives every class the same total weight, before `class_weights`.
     pub balanced: bool,
@@ -97,6 +97,10 @@ impl Params {
             KernelKind::Sigmoid => Kernel::Sigmoid { gamma, coef0 },
             KernelKind::Precomputed => Kernel::Precomputed,
         }
+    }
+
+    pub(super) fn cache_bytes(&self) -> usize {
+        (self.cache_mb * f64::from(1 << 20)) as usize
     }
 
     /// Refuses values outside their range, among those that the task and kernel use.

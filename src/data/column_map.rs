@@ -1,0 +1,55 @@
+//! A value per column, in memory that follows the data's size and not its greatest index.
+
+use std::collections::BTreeMap;
+
+use super::Rows;
+
+/// A table for the first columns, and a tree for any far beyond the number of stored values.
+#[derive(Clone)]
+pub(crate) struct ColumnMap<V> {
+    near: Vec<V>,
+    far: BTreeMap<u32, V>,
+    absent: V,
+}
+
+impl<V: Copy> ColumnMap<V> {
+    /// A map that suits `rows`, with every column at `absent`.
+    pub fn new(rows: &Rows, absent: V) -> Self {
+        const ALWAYS_NEAR: usize = 1 << 12;
+        let near = rows.features().min(ALWAYS_NEAR + 4 * rows.stored_values());
+        Self {
+            near: vec![absent; near],
+            far: BTreeMap::new(),
+            absent,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, column: u32) -> V {
+        let value = self.near.get(column as usize);
+        *value
+            .or_else(|| self.far.get(&column))
+            .unwrap_or(&self.absent)
+    }
+
+    #[inline]
+    pub fn at(&mut self, column: u32) -> &mut V {
+        (self.near.get_mut(column as usize))
+            .unwrap_or_else(|| self.far.entry(column).or_insert(self.absent))
+    }
+
+    /// The first columns' values: all of them, if the map was made for dense rows.
+    pub fn near(&self) -> &[V] {
+        &self.near
+    }
+
+    pub fn near_mut(&mut self) -> &mut [V] {
+        &mut self.near
+    }
+
+    /// Columns in rising order, some of them still absent.
+    pub fn entries(&self) -> impl Iterator<Item = (u32, V)> {
+        let far = self.far.iter().map(|(&column, &value)| (column, value));
+        (0..).zip(self.near.iter().copied()).chain(far)
+    }
+}

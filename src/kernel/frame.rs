@@ -1,0 +1,175 @@
+//! The coordinates in which kernels are evaluated.
+//!
+//! Rows are centred (where the kernel allows it), scaled and renumbered, so that every kernel
+//! becomes a function of `bias(u) + bias(v) + u·v`: see [`Frame::bias`].
+
+use std::f64::consts::LOG2_E;
+
+use super::Kernel;
+use crate::data::{ColumnMap, Row, Rows};
+
+/// Rows with at least this share of non-zeros are multiplied as dense ones.
+const DENSE_SHARE: f64 = 0.25;
+/// A sparse column is kept in panels if at least this share of rows has it; rarer ones are indexed.
+const COMMON_SHARE: f64 = 1.0 / 64.0;
+/// The rows that a centre is the median of.
+const CENTRE_SAMPLE: usize = 31;
+
+pub(super) const NO_SLOT: u32 = u32::MAX;
+
+/// How rows become [`Points`](super::Points). A column's place in a point is its slot.
+pub(crate) struct Frame {
+    pub(super) kernel: Kernel,
+    pub(super) scale: f64,
+    /// Subtracted from the first slots.
+    pub(super) centre: Vec<f64>,
+    /// Each column's slot, commonest first; `None` for dense points, whose slots are the columns.
+    pub(super) slots: Option<ColumnMap<u32>>,
+    /// The number of slots.
+    pub(super) width: usize,
+    /// The slots below this are kept in panels.
+    pub(super) common: usize,
+    /// The multiply-adds in a typical dot product.
+    pub(super) cost: usize,
+}
+
+impl Frame {
+    /// The frame that suits `rows`, judged by their values and not by how they are stored.
+    pub fn new(kernel: Kernel, rows: &Rows) -> Self {
+        let mut frame = Self {
+            kernel,
+            scale: match kernel {
+                Kernel::Rbf { gamma } => gamma.sqrt() * (2.0 * LOG2_E).sqrt(),
+                _ => kernel.gamma().map_or(1.0, f64::sqrt),
+            },
+            centre: Vec::new(),
+            slots: None,
+            width: 0,
+            common: 0,
+            cost: 1,
+        };
+        if kernel == Kernel::Precomputed || rows.is_empty() {
+            return frame;
+        }
+        if is_dense(rows) {
+            let features = rows.features();
+            (frame.width, frame.common, frame.cost) = (features, features, features);
+            frame.centre_on(rows, 0..features as u32);
+        } else {
+            frame.number_slots(rows);
+        }
+        frame
+    }
+
+    fn number_slots(&mut self, rows: &Rows) {
+        let mut counts = ColumnMap::new(rows, 0u32);
+        for (column, value) in rows.iter().flat_map(Row::entries) {
+            *counts.at(column) += u32::from(value != 0.0);
+        }
+        let mut used: Vec<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
+        let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;
+        // Only the common columns need an order.
+        used.sort_by_key(|used| {
+            std::cmp::Reverse(if share(used) >= COMMON_SHARE {
+                used.1
+            } else {
+                0
+            })
+        });
+        let mut slots = ColumnMap::new(rows, NO_SLOT);
+        for (slot, &(column, _)) in (0..).zip(&used) {
+            *slots.at(column) = slot;
+        }
+        self.slots = Some(slots);
+        self.width = used.len();
+        self.common = used.partition_point(|used| share(used) >= COMMON_SHARE);
+        self.cost = 2 * used.iter().map(share).sum::<f64>() as usize + 1;
+        // Any other column's median is zero.
+        let usual = used.iter().take_while(|used| share(used) > 0.5);
+        self.centre_on(rows, usual.map(|used| used.0));
+    }
+
+    /// Medians, unlike means, ignore outliers, keep whole numbers whole and make 0/1 data sparser.
+    fn centre_on(&mut self, rows: &Rows, columns: impl Iterator<Item = u32>) {
+        let shifts_freely = matches!(self.kernel, Kernel::Linear | Kernel::Rbf { .. });
+        let count = (rows.len() / 16).min(CENTRE_SAMPLE) | 1;
+        let median = |column| {
+            let mut sample = [0.0; CENTRE_SAMPLE];
+            let sample = &mut sample[..count];
+            for (i, value) in sample.iter_mut().enumerate() {
+                *value = rows.row(i * rows.len() / count).get(column);
+            }
+            *sample.select_nth_unstable_by(count / 2, f64::total_cmp).1
+        };
+        let centre = |column| if shifts_freely { median(column) } else { 0.0 };
+        self.centre = columns.map(centre).collect();
+    }
+
+    /// A point's own share of the sum that the kernel is a function of. For RBF the sum is
+    /// log2 K; for the others it is `gamma u·v + coef0`.
+    #[inline(always)]
+    pub(super) fn bias(&self, squared_length: f64) -> f64 {
+        match self.kernel {
+            Kernel::Rbf { .. } => -squared_length / 2.0,
+            _ => self.kernel.coef0().map_or(0.0, |coef0| coef0 / 2.0),
+        }
+    }
+
+    /// That same sum straight from two rows, for RBF and precomputed kernels.
+    pub(super) fn plain_sum(&self, target: Row, source: Row) -> f64 {
+        match self.kernel {
+            Kernel::Rbf { gamma } => {
+                Kernel::squared_distance(target.entries(), source.entries()) * -gamma * LOG2_E
+            }
+            _ => source.entries().map(|(j, one)| one * target.get(j)).sum(),
+        }
+    }
+
+    /// The work of one kernel value, in multiply-adds.
+    pub fn cost(&self) -> usize {
+        const FUNCTION: usize = 10;
+        self.cost + FUNCTION
+    }
+
+    /// A point's size: no kernel value exceeds the product of its two points' sizes.
+    #[inline]
+    pub fn size(&self, squared_length: f64) -> f64 {
+        match self.kernel {
+            Kernel::Linear => squared_length.sqrt(),
+            Kernel::Polynomial { coef0, degree, .. } => {
+                (squared_length + coef0.abs()).sqrt().powi(degree as i32)
+            }
+            Kernel::Sigmoid { coef0, .. } => (squared_length + coef0.abs() + 1.0).sqrt(),
+            Kernel::Rbf { .. } | Kernel::Precomputed => 1.0,
+        }
+    }
+
+    /// A proven bound on the error of a weighted sum of kernel values at a point with `terms`
+    /// entries: this many roundings of the sum of |weight| × size over the sources.
+    #[inline]
+    pub(super) fn roundings(&self, squared_length: f64, terms: usize) -> f64 {
+        // Rounding the coordinates and adding the biases count as four more terms.
+        let terms = (terms + 4) as f64;
+        // The function itself, and the sum over one chunk of sources.
+        let rest = (8 + super::panels::SUM_ROUNDINGS) as f64;
+        match self.kernel {
+            // log2 K errs by `terms` roundings of (|u| + |v|)² / 2. With D = -log2 K,
+            // |v| ≤ |u| + √(2D) and √(K D / 2) < 0.52, so K errs by 2 ln 2 (|u| + 0.52)² of them.
+            Kernel::Rbf { .. } => 1.4 * terms * (squared_length.sqrt() + 0.52).powi(2) + rest,
+            Kernel::Polynomial { degree, .. } => {
+                (f64::from(degree) * (terms + 2.0) + rest) * self.size(squared_length)
+            }
+            _ => (terms + rest) * self.size(squared_length),
+        }
+    }
+}
+
+fn is_dense(rows: &Rows) -> bool {
+    const SAMPLE: usize = 256;
+    let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
+    let enough = DENSE_SHARE * sample.len() as f64 * rows.features() as f64;
+    let non_zeros = |i| rows.row(i).values().iter().filter(|&&v| v != 0.0).count();
+    // The sample could mislead, but never into a copy far larger than the rows.
+    rows.stored_values() as f64 >= DENSE_SHARE / 2.0 * rows.len() as f64 * rows.features() as f64
+        && sample.map(non_zeros).sum::<usize>() as f64 >= enough
+}

@@ -1,0 +1,265 @@
+//! The kernel matrix of a data set, never formed whole: blocks of it, and its products with vectors.
+
+use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real};
+use crate::data::Rows;
+use crate::threads::Threads;
+use crate::{Error, Result};
+
+/// Up to this many rows, a second set of points costs more than single precision saves.
+const DOUBLE_ONLY_ROWS: usize = 64;
+/// Kernel values within this factor of 1 leave single precision room to square and divide.
+const SINGLE_RANGE: f64 = 1e15;
+/// The multiply-adds in a piece of work that is worth handing to another thread.
+const PIECE_WORK: usize = 1 << 18;
+/// Sources are packed about this many coordinates at a time, and cancellation is polled in between.
+const GROUP_WORK: usize = 1 << 18;
+
+/// Rows with a weight each.
+#[derive(Clone, Default)]
+pub(crate) struct Terms {
+    pub ids: Vec<u32>,
+    pub weights: Vec<f64>,
+}
+
+impl Terms {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self {
+            ids: Vec::with_capacity(capacity),
+            weights: Vec::with_capacity(capacity),
+        }
+    }
+
+    pub fn push(&mut self, id: u32, weight: f64) {
+        self.ids.push(id);
+        self.weights.push(weight);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+}
+
+/// A kernel matrix in one precision.
+pub(crate) trait Matrix<T> {
+    /// Writes the square block that the rows `ids` span, and returns the stride of its rows.
+    /// Under the linear kernel it is that of centred rows, which serves for steps that sum to zero.
+    fn block(&self, ids: &[u32], out: &mut Aligned<T>, threads: Threads) -> usize;
+
+    /// Adds to each target's sum its kernel values against `terms`.
+    fn add_sums(
+        &self,
+        terms: &Terms,
+        targets: &[u32],
+        sums: &mut [f64],
+        threads: Threads,
+    ) -> Result<()>;
+}
+
+/// The kernel matrix of some rows in double precision, shared by every problem posed on them.
+pub(crate) struct Gram<'a> {
+    frame: &'a Frame,
+    rows: &'a Rows<'a>,
+    /// The rows as a model keeps them: see [`Kernel::Precomputed`].
+    sources: &'a Rows<'a>,
+    points: Held<'a>,
+}
+
+/// Points are held in one precision only. Beside single ones, doubles are made as they are needed.
+enum Held<'a> {
+    Single(Points<'a, f32>),
+    Double(Points<'a, f64>),
+}
+
+/// A [`Gram`] seen through points that are ready made.
+pub(crate) struct View<'a, T> {
+    gram: &'a Gram<'a>,
+    points: &'a Points<'a, T>,
+}
+
+impl<'a> Gram<'a> {
+    /// `sources` are `rows` again, unless the kernel is precomputed.
+    pub fn new(frame: &'a Frame, rows: &'a Rows<'a>, sources: &'a Rows<'a>) -> Result<Self> {
+        let may_be_single = rows.len() > DOUBLE_ONLY_ROWS && frame.kernel != Kernel::Precomputed;
+        let single = may_be_single.then(|| Points::new(frame, rows, None));
+        let points = match single.filter(suits_single) {
+            Some(single) => Held::Single(single),
+            None => Held::Double(without_overflow(Points::new(frame, rows, None))?),
+        };
+        Ok(Self {
+            frame,
+            rows,
+            sources,
+            points,
+        })
+    }
+
+    /// The matrix in single precision, if that is good enough to search with.
+    pub fn single(&self) -> Option<View<'_, f32>> {
+        match &self.points {
+            Held::Single(points) => Some(View { gram: self, points }),
+            Held::Double(_) => None,
+        }
+    }
+
+    /// Whether sums come from one vector w: exact, and as cheap for many terms as for few.
+    pub fn is_linear(&self) -> bool {
+        self.frame.kernel == Kernel::Linear
+    }
+
+    /// See [`Frame::cost`].
+    pub fn cost(&self) -> usize {
+        self.frame.cost()
+    }
+
+    fn add_linear_sums(&self, terms: &Terms, targets: &[u32], sums: &mut [f64], threads: Threads) {
+        let normal = Normal::new(self.rows, &terms.ids, &terms.weights);
+        threads.pieces(sums, piece_size(8 * self.cost()), |start, sums| {
+            for (sum, &target) in sums.iter_mut().zip(&targets[start..]) {
+                *sum += normal.dot(self.rows.row(target as usize));
+            }
+        });
+    }
+
+    fn by_groups(
+        &self,
+        terms: &Terms,
+        targets: &[u32],
+        threads: Threads,
+        mut job: impl FnMut(&[u32], &[f64]),
+    ) -> Result<()> {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let size = (GROUP_WORK / self.cost())
+            .clamp(256, 2048)
+            .next_multiple_of(256);
+        for (ids, weights) in terms.ids.chunks(size).zip(terms.weights.chunks(size)) {
+            threads.control.check_cancelled()?;
+            job(ids, weights);
+        }
+        Ok(())
+    }
+}
+
+impl Matrix<f64> for Gram<'_> {
+    fn block(&self, ids: &[u32], out: &mut Aligned<f64>, threads: Threads) -> usize {
+        if let Held::Double(points) = &self.points {
+            return View { gram: self, points }.block(ids, out, threads);
+        }
+        let points = &Points::new(self.frame, self.rows, Some(ids));
+        View { gram: self, points }.block(&counting(ids.len()), out, threads)
+    }
+
+    fn add_sums(
+        &self,
+        terms: &Terms,
+        targets: &[u32],
+        sums: &mut [f64],
+        threads: Threads,
+    ) -> Result<()> {
+        if self.is_linear() {
+            self.add_linear_sums(terms, targets, sums, threads);
+            return Ok(());
+        }
+        if let Held::Double(points) = &self.points {
+            return View { gram: self, points }.add_sums(terms, targets, sums, threads);
+        }
+        self.by_groups(terms, targets, threads, |ids, weights| {
+            let panels = Panels::<f64>::of_rows(self.frame, self.rows, ids);
+            let weights = panels.padded(weights);
+            // Many targets to a piece, because each piece reads every panel.
+            let size = piece_size(ids.len() * self.cost()).max(48);
+            let all = counting(size.min(targets.len()));
+            threads.pieces(sums, size, |start, sums| {
+                let points =
+                    Points::new(self.frame, self.rows, Some(&targets[start..][..sums.len()]));
+                panels.add_sums(self.sources, &weights, &points, &all[..sums.len()], sums);
+            });
+        })
+    }
+}
+
+impl<T: Real> Matrix<T> for View<'_, T> {
+    fn block(&self, ids: &[u32], out: &mut Aligned<T>, threads: Threads) -> usize {
+        let panels = Panels::new(self.points, ids);
+        let stride = panels.stride();
+        out.reuse(ids.len() * stride);
+        let size = piece_size(stride * self.gram.cost()) * stride;
+        threads.pieces(out, size, |start, out| {
+            let targets = &ids[start / stride..][..out.len() / stride];
+            panels.values(self.gram.sources, self.points, targets, out);
+        });
+        stride
+    }
+
+    fn add_sums(
+        &self,
+        terms: &Terms,
+        targets: &[u32],
+        sums: &mut [f64],
+        threads: Threads,
+    ) -> Result<()> {
+        if self.gram.is_linear() {
+            return self.gram.add_sums(terms, targets, sums, threads);
+        }
+        self.gram
+            .by_groups(terms, targets, threads, |ids, weights| {
+                let panels = Panels::new(self.points, ids);
+                let weights = panels.padded(weights);
+                let size = piece_size(ids.len() * self.gram.cost()).max(24);
+                threads.pieces(sums, size, |start, sums| {
+                    let targets = &targets[start..][..sums.len()];
+                    panels.add_sums(self.gram.sources, &weights, self.points, targets, sums);
+                });
+            })
+    }
+}
+
+impl View<'_, f32> {
+    /// A proven bound on the error of [`Matrix::add_sums`] at each target.
+    pub fn error_bound(&self, terms: &Terms) -> impl Fn(u32) -> f64 + use<'_> {
+        let sizes = terms.ids.iter().zip(&terms.weights);
+        let total: f64 = sizes
+            .map(|(&id, weight)| weight.abs() * self.points.size(id))
+            .sum();
+        let points = self.points;
+        move |target| total * points.error_rate(target)
+    }
+}
+
+fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
+    let fits = |i| points.squared_length(i) + points.size(i).powi(2) < 1e300;
+    match (0..points.len() as u32).find(|&i| !fits(i)) {
+        None => Ok(points),
+        Some(row) => Err(Error::Data(format!(
+            "the values in row {row} are too large for this kernel; scale the features"
+        ))),
+    }
+}
+
+fn suits_single(points: &Points<f32>) -> bool {
+    let all = 0..points.len() as u32;
+    let longest = all
+        .clone()
+        .map(|i| points.squared_length(i))
+        .fold(0.0, f64::max);
+    let largest_value = points.frame.size(longest).powi(2);
+    let is_rbf = matches!(points.frame.kernel, Kernel::Rbf { .. });
+    let far = all
+        .filter(|&i| is_rbf && points.squared_length(i) > f32::FAR)
+        .count();
+    // Far points take a slow path, so a few are welcome but many are not.
+    longest < SINGLE_RANGE
+        && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value)
+        && far <= points.len() / 100
+}
+
+/// The targets in a piece, at `work` multiply-adds each: whole tiles of any size.
+fn piece_size(work: usize) -> usize {
+    (PIECE_WORK / work.max(1)).max(1).next_multiple_of(12)
+}
+
+/// 0, 1, 2 …
+pub(crate) fn counting(count: usize) -> Vec<u32> {
+    (0..count as u32).collect()
+}

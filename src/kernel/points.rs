@@ -1,0 +1,189 @@
+//! Rows in a [`Frame`]'s coordinates, one after another.
+
+use super::frame::NO_SLOT;
+use super::{Frame, Real};
+use crate::data::{Row, Rows};
+
+/// Rows ready to be multiplied with [`Panels`](super::Panels).
+pub(crate) struct Points<'a, T> {
+    pub(super) frame: &'a Frame,
+    rows: &'a Rows<'a>,
+    /// The row of each point, unless points and rows are numbered alike.
+    ids: Option<&'a [u32]>,
+    /// Dense points.
+    coordinates: Vec<T>,
+    /// Sparse points: point `i` has common slots from `bounds[2i]`, then rare ones from
+    /// `bounds[2i + 1]`.
+    entries: Vec<(u32, T)>,
+    bounds: Vec<usize>,
+    squared_lengths: Vec<f64>,
+}
+
+impl<'a, T: Real> Points<'a, T> {
+    /// The rows `ids` in that order, or all rows.
+    pub fn new(frame: &'a Frame, rows: &'a Rows<'a>, ids: Option<&'a [u32]>) -> Self {
+        let count = ids.map_or(rows.len(), <[u32]>::len);
+        let mut points = Self {
+            frame,
+            rows,
+            ids,
+            coordinates: Vec::new(),
+            entries: Vec::new(),
+            bounds: Vec::new(),
+            squared_lengths: Vec::with_capacity(count),
+        };
+        if frame.slots.is_none() {
+            points.coordinates = vec![T::default(); count * frame.width];
+            fearless_simd::dispatch!(super::simd::level(), _simd => {
+                for i in 0..count {
+                    points.push_dense(i);
+                }
+            });
+        } else {
+            let stored = (0..count as u32).map(|i| points.row(i).values().len());
+            let room = stored.sum::<usize>().min(count * frame.cost);
+            points.entries.reserve(room);
+            points.bounds.reserve(2 * count + 1);
+            points.bounds.push(0);
+            let (mut usual, mut rare) = (Vec::new(), Vec::new());
+            (0..count).for_each(|i| points.push_sparse(i, &mut usual, &mut rare));
+        }
+        points
+    }
+
+    #[inline(always)]
+    fn push_dense(&mut self, i: usize) {
+        let Frame {
+            width,
+            scale,
+            ref centre,
+            ..
+        } = *self.frame;
+        let row = self.row(i as u32);
+        let point = &mut self.coordinates[i * width..][..width];
+        let moved = |value: f64, centre: f64| T::of((value - centre) * scale);
+        let mut beyond = 0.0;
+        match row {
+            _ if width == 0 => {}
+            Row::Dense(values) if values.len() == width => {
+                for ((x, &value), &centre) in point.iter_mut().zip(values).zip(centre) {
+                    *x = moved(value, centre);
+                }
+            }
+            _ => {
+                for (x, &centre) in point.iter_mut().zip(centre) {
+                    *x = moved(0.0, centre);
+                }
+                for (column, value) in row.entries() {
+                    match point.get_mut(column as usize) {
+                        Some(x) => *x = moved(value, centre[column as usize]),
+                        None => beyond += (value * scale).powi(2),
+                    }
+                }
+            }
+        }
+        // Eight separate sums, which the compiler keeps in vector lanes.
+        let (eights, rest) = point.as_chunks::<8>();
+        let mut sums = [0.0; 8];
+        for eight in eights {
+            for (sum, x) in sums.iter_mut().zip(eight) {
+                *sum += x.wide() * x.wide();
+            }
+        }
+        let rest = rest.iter().map(|x| x.wide() * x.wide());
+        (self.squared_lengths).push(beyond + rest.chain(sums).sum::<f64>());
+    }
+
+    fn push_sparse(&mut self, i: usize, usual: &mut Vec<f64>, rare: &mut Vec<(u32, T)>) {
+        let Frame {
+            scale,
+            common,
+            ref centre,
+            slots: Some(ref slots),
+            ..
+        } = *self.frame
+        else {
+            return;
+        };
+        let mut squared_length = 0.0;
+        let mut scaled = |value: f64| {
+            let x = T::of(value * scale);
+            squared_length += x.wide() * x.wide();
+            x
+        };
+        usual.clear();
+        usual.extend(centre.iter().map(|centre| -centre));
+        for (column, value) in self.row(i as u32).entries().filter(|entry| entry.1 != 0.0) {
+            match slots.get(column) {
+                NO_SLOT => _ = scaled(value),
+                slot if (slot as usize) < usual.len() => usual[slot as usize] += value,
+                slot if (slot as usize) < common => self.entries.push((slot, scaled(value))),
+                slot => rare.push((slot, scaled(value))),
+            }
+        }
+        let moved = (0..).zip(usual.iter()).filter(|entry| *entry.1 != 0.0);
+        (self.entries).extend(moved.map(|(slot, &value)| (slot, scaled(value))));
+        self.bounds.push(self.entries.len());
+        self.entries.append(rare);
+        self.bounds.push(self.entries.len());
+        self.squared_lengths.push(squared_length);
+    }
+
+    pub fn len(&self) -> usize {
+        self.squared_lengths.len()
+    }
+
+    /// The number of the row that point `i` was made from.
+    #[inline(always)]
+    pub(super) fn id(&self, i: u32) -> u32 {
+        self.ids.map_or(i, |ids| ids[i as usize])
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, i: u32) -> Row<'a> {
+        self.rows.row(self.id(i) as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn dense(&self, i: u32) -> &[T] {
+        &self.coordinates[i as usize * self.frame.width..][..self.frame.width]
+    }
+
+    /// A sparse point's entries in common slots, and in rare ones.
+    #[inline(always)]
+    pub(super) fn sparse(&self, i: u32) -> [&[(u32, T)]; 2] {
+        let bounds = &self.bounds[2 * i as usize..][..3];
+        [
+            &self.entries[bounds[0]..bounds[1]],
+            &self.entries[bounds[1]..bounds[2]],
+        ]
+    }
+
+    #[inline(always)]
+    pub fn squared_length(&self, i: u32) -> f64 {
+        self.squared_lengths[i as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn bias(&self, i: u32) -> T {
+        T::of(self.frame.bias(self.squared_length(i)))
+    }
+
+    /// See [`Frame::size`].
+    #[inline]
+    pub fn size(&self, i: u32) -> f64 {
+        self.frame.size(self.squared_length(i))
+    }
+
+    /// A weighted sum of kernel values at point `i` errs by at most this, times the sum of
+    /// |weight| × size over its sources.
+    #[inline]
+    pub fn error_rate(&self, i: u32) -> f64 {
+        let terms = match self.frame.slots {
+            None => self.frame.width,
+            Some(_) => self.sparse(i).iter().map(|part| part.len()).sum(),
+        };
+        // A hundredth more covers products of errors, while they are small enough to be of use.
+        1.01 * T::ROUNDING * self.frame.roundings(self.squared_length(i), terms)
+    }
+}

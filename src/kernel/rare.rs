@@ -1,0 +1,62 @@
+//! An inverted index of the slots that too few points have to be worth a line in a panel.
+
+use super::{Points, Real};
+
+/// The rare entries of one chunk of sources, in buckets by slot. Its size follows the number of
+/// entries, however wide the data is.
+#[derive(Default)]
+pub(super) struct RareIndex<T> {
+    /// Where each bucket starts; their number is a power of two.
+    starts: Vec<u32>,
+    entries: Vec<Entry<T>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry<T> {
+    slot: u32,
+    lane: u32,
+    x: T,
+}
+
+impl<T: Real> RareIndex<T> {
+    pub fn new(points: &Points<T>, sources: &[u32]) -> Self {
+        let frame = points.frame;
+        if frame.common == frame.width {
+            return Self::default();
+        }
+        let rare = || {
+            (0..).zip(sources).flat_map(|(lane, &source)| {
+                let entries = points.sparse(source)[1].iter();
+                entries.map(move |&(slot, x)| Entry { slot, lane, x })
+            })
+        };
+        let count = rare().count();
+        let buckets = (4 * count).min(frame.width).next_power_of_two();
+        let mut starts = vec![0u32; buckets + 1];
+        rare().for_each(|entry| starts[entry.slot as usize & (buckets - 1)] += 1);
+        for bucket in 1..=buckets {
+            starts[bucket] += starts[bucket - 1];
+        }
+        let mut entries = vec![Entry::default(); count];
+        rare().for_each(|entry| {
+            let start = &mut starts[entry.slot as usize & (buckets - 1)];
+            *start -= 1;
+            entries[*start as usize] = entry;
+        });
+        Self { starts, entries }
+    }
+
+    /// Adds a target's `rare` entries' share of its dot product with each source.
+    #[inline(always)]
+    pub fn add_products(&self, rare: &[(u32, T)], out: &mut [T]) {
+        for &(slot, x) in rare {
+            let bucket = slot as usize & (self.starts.len() - 2);
+            let range = self.starts[bucket] as usize..self.starts[bucket + 1] as usize;
+            for entry in &self.entries[range] {
+                if entry.slot == slot {
+                    out[entry.lane as usize] += x * entry.x;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Second-order SMO on a block of variables whose kernel matrix is at hand.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::dual::{Dual, Extremes, Variable};
+use crate::kernel::{Aligned, Matrix, Real, TAGS, Vector, load, simd};
+use crate::threads::Threads;
+
+/// The most variables in a block.
+pub(super) const LARGEST: usize = TAGS;
+/// Added to a residual to take it out of a maximum. Finite, because infinity cannot be tagged.
+const BARRED: f64 = 1e30;
+
+/// The buffers of one block, kept from round to round.
+#[derive(Default)]
+pub(super) struct Block<T> {
+    pub variables: Vec<Variable>,
+    groups: Vec<u8>,
+    group_count: usize,
+    matrix: Aligned<T>,
+    stride: usize,
+    /// Rows of `stride`: residuals, the diagonal, and each group's bars to rising and to falling.
+    lines: Aligned<T>,
+}
+
+impl<T: Real> Block<T> {
+    /// Takes a copy of the variables `members`. Residuals are held relative to their group's
+    /// middle, where few digits are needed.
+    pub fn load(
+        &mut self,
+        matrix: &impl Matrix<T>,
+        dual: &Dual,
+        sums: &[f64],
+        members: &[u32],
+        extremes: &[Extremes; 2],
+        threads: Threads,
+    ) {
+        let ids: Vec<u32> = members.iter().map(|&v| dual.rows[dual.place(v)]).collect();
+        let stride = matrix.block(&ids, &mut self.matrix, threads);
+        (self.stride, self.group_count) = (stride, dual.groups());
+        self.variables.clear();
+        self.variables
+            .extend(members.iter().map(|&v| dual.variables[v as usize]));
+        self.groups.clear();
+        self.groups
+            .extend(members.iter().map(|&v| dual.group(v) as u8));
+        self.lines.reuse((2 + 2 * self.group_count) * stride);
+        let (values, bars) = self.lines.split_at_mut(2 * stride);
+        values.fill(T::default());
+        bars.fill(T::of(BARRED));
+        let middles = extremes.map(Extremes::middle);
+        for (i, (&v, variable)) in members.iter().zip(&self.variables).enumerate() {
+            let group = dual.group(v);
+            values[i] = T::of(variable.target - sums[dual.place(v)] - middles[group]);
+            values[stride + i] = self.matrix[i * stride + i];
+            set_bars(&mut bars[2 * group * stride..], stride, i, variable);
+        }
+    }
+
+    /// K(i, i)
+    pub fn diagonal(&self, i: usize) -> f64 {
+        self.lines[self.stride + i].wide()
+    }
+
+    /// Steps until the block's gap is within `goal`, at most `limit` times. Returns the steps taken.
+    pub fn solve(&mut self, goal: f64, limit: usize) -> usize {
+        dispatch!(simd::level(), simd => self.solve_with(simd, T::of(goal), limit))
+    }
+
+    #[inline(always)]
+    fn solve_with<S: Simd>(&mut self, simd: S, goal: T, limit: usize) -> usize {
+        let (stride, matrix) = (self.stride, &self.matrix[..]);
+        let used = self
+            .variables
+            .len()
+            .next_multiple_of(2 * Vector::<T, S>::LEN);
+        let row = |i: usize| &matrix[i * stride..][..used];
+        let (residuals, lines) = self.lines.split_at_mut(stride);
+        let (diagonal, bars) = lines.split_at_mut(stride);
+        let (residuals, diagonal) = (&mut residuals[..used], &diagonal[..used]);
+
+        // Groups take turns. Each step's change to the residuals is applied during the next search.
+        let (mut steps, mut idle, mut group) = (0, 0, 0);
+        let mut pending = (T::default(), 0, 0);
+        let mut levels = [T::default(); 2];
+        while steps < limit && idle < self.group_count {
+            group = if group + 1 == self.group_count {
+                0
+            } else {
+                group + 1
+            };
+            idle += 1;
+            let bars = &mut bars[2 * group * stride..][..2 * stride];
+            let (step, i, j) = std::mem::take(&mut pending);
+            let i = update_and_find_riser(
+                simd,
+                residuals,
+                step,
+                row(i),
+                row(j),
+                &bars[..used],
+                levels[group],
+            );
+            if bars[i] != T::default() {
+                continue;
+            }
+            levels[group] = residuals[i];
+            let least_curvature =
+                T::of(4.0 * T::ROUNDING * diagonal[i].wide().abs() + 1.0 / BARRED);
+            let (j, gap) = find_faller(
+                simd,
+                residuals,
+                diagonal,
+                row(i),
+                &bars[stride..][..used],
+                i,
+                least_curvature,
+            );
+            let slope = residuals[i] - residuals[j];
+            if !(gap > goal && slope > T::default() && bars[stride + j] == T::default()) {
+                continue;
+            }
+            let curvature = (diagonal[i] - row(i)[j]) + (diagonal[j] - row(i)[j]);
+            let curvature = if curvature > least_curvature {
+                curvature
+            } else {
+                least_curvature
+            };
+            let (riser, faller) = (self.variables[i], self.variables[j]);
+            let room = (riser.high - riser.beta).min(faller.beta - faller.low);
+            let step = (slope / curvature).wide().min(room);
+            self.variables[i].advance(step);
+            self.variables[j].advance(-step);
+            if self.variables[i].beta == riser.beta && self.variables[j].beta == faller.beta {
+                continue;
+            }
+            set_bars(bars, stride, i, &self.variables[i]);
+            set_bars(bars, stride, j, &self.variables[j]);
+            pending = (T::of(step), i, j);
+            (steps, idle) = (steps + 1, 0);
+        }
+        steps
+    }
+}
+
+#[inline(always)]
+fn set_bars<T: Real>(bars: &mut [T], stride: usize, i: usize, variable: &Variable) {
+    let bar = |can: bool| [T::of(BARRED), T::default()][usize::from(can)];
+    bars[i] = bar(variable.can_rise());
+    bars[stride + i] = bar(variable.can_fall());
+}
+
+/// Applies a step from variable j to i, and finds the greatest residual that can rise. Residuals
+/// are compared relative to `level`, so that tags overwrite no digit that matters.
+#[inline(always)]
+fn update_and_find_riser<T: Real, S: Simd>(
+    simd: S,
+    residuals: &mut [T],
+    step: T,
+    row_i: &[T],
+    row_j: &[T],
+    bars: &[T],
+    level: T,
+) -> usize {
+    let lanes = Vector::<T, S>::LEN;
+    let mut tags = T::first_tags(simd);
+    let mut best = [Vector::<T, S>::splat(simd, T::of(-2.0 * BARRED)); 2];
+    let rows = row_i
+        .chunks_exact(2 * lanes)
+        .zip(row_j.chunks_exact(2 * lanes));
+    let own = residuals
+        .chunks_exact_mut(2 * lanes)
+        .zip(bars.chunks_exact(2 * lanes));
+    for ((residuals, bars), (row_i, row_j)) in own.zip(rows) {
+        for (v, best) in best.iter_mut().enumerate() {
+            let change = load::<T, S>(simd, row_j, v) - load::<T, S>(simd, row_i, v);
+            let residual = change.mul_add(step, load::<T, S>(simd, residuals, v));
+            residual.store_slice(&mut residuals[v * lanes..][..lanes]);
+            let height = residual - (load::<T, S>(simd, bars, v) + level);
+            *best = best.max(T::tagged::<S>(height, tags));
+            tags = T::next_tags::<S>(tags);
+        }
+    }
+    best[0]
+        .max(best[1])
+        .reduce_max()
+        .tag()
+        .min(residuals.len() - 1)
+}
+
+/// The partner of `i` that gains most, and the gap between `i` and the least residual that can fall.
+#[inline(always)]
+fn find_faller<T: Real, S: Simd>(
+    simd: S,
+    residuals: &[T],
+    diagonal: &[T],
+    row_i: &[T],
+    bars: &[T],
+    i: usize,
+    least_curvature: T,
+) -> (usize, T) {
+    let lanes = Vector::<T, S>::LEN;
+    let zero = Vector::<T, S>::splat(simd, T::default());
+    let (top, own) = (zero + residuals[i], zero + diagonal[i]);
+    let mut tags = T::first_tags(simd);
+    let (mut best, mut gaps) = ([zero; 2], [zero; 2]);
+    let kernel = diagonal
+        .chunks_exact(2 * lanes)
+        .zip(row_i.chunks_exact(2 * lanes));
+    let state = residuals
+        .chunks_exact(2 * lanes)
+        .zip(bars.chunks_exact(2 * lanes));
+    for ((residuals, bars), (diagonal, row_i)) in state.zip(kernel) {
+        for v in 0..2 {
+            let slope =
+                (top - load::<T, S>(simd, residuals, v) - load::<T, S>(simd, bars, v)).max(zero);
+            let both = own + load::<T, S>(simd, diagonal, v);
+            let curvature = load::<T, S>(simd, row_i, v).mul_add(T::of(-2.0), both);
+            let gain = slope * slope / curvature.max(least_curvature);
+            best[v] = best[v].max(T::tagged::<S>(gain.min(T::of(BARRED)), tags));
+            gaps[v] = gaps[v].max(slope);
+            tags = T::next_tags::<S>(tags);
+        }
+    }
+    let j = best[0].max(best[1]).reduce_max().tag();
+    (
+        j.min(residuals.len() - 1),
+        gaps[0].max(gaps[1]).reduce_max(),
+    )
+}

@@ -1,0 +1,153 @@
+//! The one problem that every task becomes.
+
+use crate::kernel::Terms;
+
+/// Maximise Σ tᵥβᵥ - ½ ΣΣ βᵤβᵥ K(u, v), with each β within its bounds and the sum over each
+/// group kept at its starting value.
+#[derive(Clone, Default)]
+pub(crate) struct Dual {
+    /// The rows of the kernel matrix that take part.
+    pub rows: Vec<u32>,
+    /// One for each row, or two: variables `v` and `v + rows.len()` then share row `v`.
+    pub variables: Vec<Variable>,
+    /// Where the second group of variables starts, if there are two.
+    pub second_group: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Variable {
+    /// t: what the row's decision value would be if this variable were free.
+    pub target: f64,
+    pub low: f64,
+    pub high: f64,
+    pub beta: f64,
+}
+
+impl Variable {
+    /// A variable at zero that may go as far as `bound`, on either side of zero.
+    pub fn up_to(bound: f64, target: f64) -> Self {
+        Self {
+            target,
+            low: bound.min(0.0),
+            high: bound.max(0.0),
+            beta: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn can_rise(&self) -> bool {
+        self.beta < self.high
+    }
+
+    #[inline(always)]
+    pub fn can_fall(&self) -> bool {
+        self.beta > self.low
+    }
+
+    #[inline(always)]
+    pub fn is_free(&self) -> bool {
+        self.can_rise() & self.can_fall()
+    }
+
+    /// Moves by `step`, landing exactly on a bound that is passed or missed only by rounding.
+    #[inline(always)]
+    pub fn advance(&mut self, step: f64) {
+        let bound = if step > 0.0 { self.high } else { self.low };
+        let reaches = (bound - self.beta).abs() <= step.abs() * (1.0 + 4.0 * f64::EPSILON);
+        self.beta = if reaches { bound } else { self.beta + step };
+    }
+}
+
+impl Dual {
+    /// The place in [`Dual::rows`] of variable `v`'s row.
+    #[inline(always)]
+    pub(super) fn place(&self, v: u32) -> usize {
+        let (v, rows) = (v as usize, self.rows.len());
+        if v < rows { v } else { v - rows }
+    }
+
+    #[inline(always)]
+    pub(super) fn group(&self, v: u32) -> usize {
+        usize::from(v as usize >= self.second_group.unwrap_or(usize::MAX))
+    }
+
+    pub(super) fn groups(&self) -> usize {
+        1 + usize::from(self.second_group.is_some())
+    }
+
+    /// The sum of each row's variables.
+    pub fn coefficients(&self) -> Vec<f64> {
+        let (first, second) = self.variables.split_at(self.rows.len());
+        let mut sums: Vec<f64> = first.iter().map(|variable| variable.beta).collect();
+        for (sum, variable) in sums.iter_mut().zip(second) {
+            *sum += variable.beta;
+        }
+        sums
+    }
+
+    /// The rows whose weight is not zero, given a weight for each.
+    pub fn terms(&self, weights: impl Iterator<Item = f64>) -> Terms {
+        let weighted = self.rows.iter().zip(weights).filter(|term| term.1 != 0.0);
+        let mut terms = Terms::with_capacity(self.rows.len());
+        weighted.for_each(|(&id, weight)| terms.push(id, weight));
+        terms
+    }
+}
+
+/// The extreme residuals t - Kβ of one group. It is optimal when `rise` is at most `fall`.
+#[derive(Clone, Copy)]
+pub(super) struct Extremes {
+    /// The greatest among variables that can rise.
+    pub rise: f64,
+    /// The least among variables that can fall.
+    pub fall: f64,
+}
+
+impl Extremes {
+    pub const NONE: Self = Self {
+        rise: f64::NEG_INFINITY,
+        fall: f64::INFINITY,
+    };
+
+    /// Those of a single variable.
+    #[inline(always)]
+    pub fn of(variable: &Variable, sum: f64) -> Self {
+        let residual = variable.target - sum;
+        // Looked up, because a branch here would be mispredicted half of the time.
+        Self {
+            rise: residual + [f64::NEG_INFINITY, 0.0][usize::from(variable.can_rise())],
+            fall: residual + [f64::INFINITY, 0.0][usize::from(variable.can_fall())],
+        }
+    }
+
+    #[inline(always)]
+    pub fn include(&mut self, other: Self) {
+        self.rise = if other.rise > self.rise {
+            other.rise
+        } else {
+            self.rise
+        };
+        self.fall = if other.fall < self.fall {
+            other.fall
+        } else {
+            self.fall
+        };
+    }
+
+    /// The KKT gap of all groups.
+    pub fn gap(groups: &[Self; 2]) -> f64 {
+        groups
+            .iter()
+            .fold(0.0, |gap, group| gap.max(group.rise - group.fall))
+    }
+
+    /// Halfway between them, or the only one there is.
+    pub fn middle(self) -> f64 {
+        match (self.rise.is_finite(), self.fall.is_finite()) {
+            (true, true) => self.rise / 2.0 + self.fall / 2.0,
+            (true, false) => self.rise,
+            (false, true) => self.fall,
+            (false, false) => 0.0,
+        }
+    }
+}

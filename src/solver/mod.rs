@@ -1,0 +1,175 @@
+//! One solver for one dual problem. It knows nothing of classes or files.
+//!
+//! It searches in f32 where that is good enough, then checks the KKT gap from the data in f64, and
+//! goes on until the check passes.
+
+mod active;
+mod block;
+mod check;
+mod dual;
+mod newton;
+mod search;
+
+use active::Active;
+use check::Ledger;
+use dual::Extremes;
+pub(crate) use dual::{Dual, Variable};
+use search::{End, Search};
+
+use crate::kernel::{Gram, Matrix};
+use crate::threads::Threads;
+use crate::{Error, Result};
+
+pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::var("K")
+            .unwrap_or_default()
+            .split(',')
+            .filter_map(|p| p.split_once('='))
+            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
+            .collect()
+    });
+    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
+}
+pub(crate) static COUNTS: [std::sync::atomic::AtomicUsize; 12] =
+    [const { std::sync::atomic::AtomicUsize::new(0) }; 12];
+pub(crate) fn count(i: usize, n: usize) {
+    COUNTS[i].fetch_add(n, std::sync::atomic::Ordering::Relaxed);
+}
+
+/// Checks in a row that may fail to lower the gap: in f32 before f64 takes over, and then in f64.
+const PATIENCE: [u32; 2] = [2, 50];
+
+/// A smaller [`Solution::margin`] cannot be told from none, so it ends a search that is relative to it.
+pub(crate) const LEAST_MARGIN: f64 = 1e-8;
+
+pub(crate) struct Settings {
+    /// The largest KKT gap that counts as converged.
+    pub tolerance: f64,
+    /// Whether the tolerance is relative to [`Solution::margin`], where that is below 1.
+    pub relative_to_margin: bool,
+    pub shrinking: bool,
+    /// The bytes that stored kernel values may take.
+    pub memory: usize,
+}
+
+impl Settings {
+    /// Hundreds of times what any problem that converges has been seen to need.
+    fn step_limit(&self, dual: &Dual) -> u64 {
+        5_000_000 + 10_000 * dual.variables.len() as u64
+    }
+}
+
+/// What is known of a solved [`Dual`], besides its variables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Solution {
+    /// The offset in f = Kβ - b.
+    pub b: f64,
+    /// With two groups, half the distance between their offsets: the second's less the first's.
+    pub margin: f64,
+    pub objective: f64,
+    /// The KKT gap, from the data.
+    pub gap: f64,
+    pub steps: u64,
+}
+
+/// Moves the variables of `dual` from a feasible start to within the tolerance of the optimum.
+pub(crate) fn solve(
+    gram: &Gram,
+    dual: &mut Dual,
+    settings: &Settings,
+    threads: Threads,
+) -> Result<Solution> {
+    let start = dual.terms(dual.coefficients().into_iter());
+    let mut ledger = Ledger::new(dual.rows.len());
+    let mut search = Search::new(gram, dual, settings, threads);
+    let mut single = gram.single();
+    search.update_sums(|ids, sums, threads| match &single {
+        Some(single) => single.add_sums(&start, ids, sums, threads),
+        None => gram.add_sums(&start, ids, sums, threads),
+    })?;
+    drop(start);
+
+    let mut tolerance = settings.tolerance;
+    let (mut least_gap, mut failures) = (f64::INFINITY, 0);
+    loop {
+        // A little below the tolerance, so that rounding seldom fails the check.
+        let goal = 0.9 * tolerance;
+        let end = match &single {
+            Some(single) => search.run(single, goal)?,
+            None => search.run(gram, goal)?,
+        };
+        let hopeless = if single.is_some() && end == End::Settled {
+            2.0 * tolerance
+        } else {
+            f64::INFINITY
+        };
+        let checked = ledger.check(
+            gram,
+            search.dual,
+            &mut search.sums,
+            &search.active.places,
+            hopeless,
+            threads,
+        )?;
+        count(6, 1);
+        search.active = Active::all(search.dual);
+        let solution = measure(&search);
+        if knob("TRACE", 0.0) > 0.0 {
+            eprintln!(
+                "check {end:?} single {} checked {checked} {solution:?}",
+                single.is_some()
+            );
+        }
+        if settings.relative_to_margin {
+            tolerance = settings.tolerance * solution.margin.clamp(LEAST_MARGIN, 1.0);
+            if solution.margin + solution.gap < LEAST_MARGIN {
+                return Ok(solution);
+            }
+        }
+        let finite =
+            search.sums.iter().all(|sum| sum.is_finite()) && solution.objective.is_finite();
+        if checked && finite && solution.gap <= tolerance {
+            return Ok(solution);
+        }
+        failures = if solution.gap < 0.9 * least_gap {
+            0
+        } else {
+            failures + 1
+        };
+        least_gap = least_gap.min(solution.gap);
+        if single.is_some() && finite && (end == End::Drowned || failures > PATIENCE[0]) {
+            (single, failures) = (None, 0);
+        } else if !finite || end == End::OutOfSteps || failures > PATIENCE[1] {
+            return Err(Error::NotConverged {
+                gap: if finite { solution.gap } else { f64::INFINITY },
+                tolerance,
+            });
+        }
+    }
+}
+
+/// A group's offset is the mean over its free variables or, with none, the middle of its range.
+fn measure(search: &Search) -> Solution {
+    let (dual, sums) = (&*search.dual, &search.sums);
+    let extremes = search.active.extremes(dual, sums);
+    let middles = extremes.map(Extremes::middle);
+    let (mut totals, mut free, mut objective) = ([0.0; 2], [0.0; 2], 0.0);
+    for (v, variable) in (0..).zip(&dual.variables) {
+        let (group, sum) = (dual.group(v), sums[dual.place(v)]);
+        objective += variable.beta * (variable.target - sum / 2.0);
+        if variable.is_free() {
+            totals[group] += variable.target - sum - middles[group];
+            free[group] += 1.0;
+        }
+    }
+    let offset = |group: usize| 0.0 - (middles[group] + totals[group] / f64::max(free[group], 1.0));
+    let (first, last) = (offset(0), offset(dual.groups() - 1));
+    Solution {
+        b: first / 2.0 + last / 2.0,
+        margin: last / 2.0 - first / 2.0,
+        objective,
+        gap: Extremes::gap(&extremes),
+        steps: search.steps,
+    }
+}

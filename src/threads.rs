@@ -1,0 +1,155 @@
+//! A thread pool for the length of one call, so that nothing outlives it: `fork` and `dlclose`
+//! are safe afterwards.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::{Control, Result};
+
+/// Below this many multiply-adds, starting threads costs more than it saves.
+const WORTH_A_POOL: f64 = 1e7;
+/// More threads than this are taken as a slip of the hand.
+const MOST_THREADS: usize = 1024;
+
+/// The threads that [`Threads::run`] started, and the caller's callbacks.
+#[derive(Clone, Copy)]
+pub(crate) struct Threads<'a> {
+    count: usize,
+    pub control: Control<'a>,
+}
+
+impl<'a> Threads<'a> {
+    /// Runs `job`, in a pool if its `work` (in multiply-adds) is worth one and threads can start.
+    pub fn run<R: Send>(control: &Control<'a>, work: f64, job: impl FnOnce(Self) -> R + Send) -> R {
+        let with = |count| Self {
+            count,
+            control: *control,
+        };
+        let count = match control.threads {
+            _ if work < WORTH_A_POOL => 1,
+            0 => default_count(),
+            wanted => wanted,
+        };
+        if count == 1 {
+            return job(with(1));
+        }
+        let count = count.min(MOST_THREADS);
+        let mut handles = Vec::new();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(count)
+            .spawn_handler(|thread| {
+                handles.push(std::thread::Builder::new().spawn(|| thread.run())?);
+                Ok(())
+            })
+            .build();
+        let result = match pool {
+            Ok(pool) => pool.install(|| job(with(count))),
+            Err(_) => job(with(1)),
+        };
+        for handle in handles {
+            // A worker cannot have panicked: rayon hands panics to the caller of `install`.
+            handle.join().ok();
+        }
+        result
+    }
+
+    /// The same threads, without progress reports.
+    pub fn quiet(mut self) -> Self {
+        self.control.progress = None;
+        self
+    }
+
+    /// Calls `job` on each piece of `size` items, with the place where the piece starts.
+    pub fn pieces<T: Send>(
+        self,
+        items: &mut [T],
+        size: usize,
+        job: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        let job = |(i, piece)| job(i * size, piece);
+        if self.count == 1 || items.len() <= size {
+            items.chunks_mut(size).enumerate().for_each(job);
+        } else {
+            items.par_chunks_mut(size).enumerate().for_each(job);
+        }
+    }
+
+    /// The results of `job` on 0, 1, 2 … for each of `sizes`, or the first error. The largest
+    /// jobs start first, and each reports its progress as its share of the whole.
+    pub fn map<R: Send>(
+        self,
+        sizes: &[f64],
+        job: impl Fn(usize, Threads) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        if let [_] = sizes {
+            return Ok(vec![job(0, self)?]);
+        }
+        let total: f64 = sizes.iter().sum();
+        let whole = Mutex::new(0.0);
+        let run = |i: usize| {
+            let own = Mutex::new(0.0);
+            let report = |done: f64| {
+                let (mut whole, mut own) = (lock(&whole), lock(&own));
+                *whole += (done - *own).max(0.0) * sizes[i] / total;
+                *own = done.max(*own);
+                self.control.report(whole.min(1.0));
+            };
+            let progress = self
+                .control
+                .progress
+                .map(|_| &report as &(dyn Fn(f64) + Sync));
+            self.control.check_cancelled()?;
+            let result = job(
+                i,
+                Threads {
+                    count: self.count,
+                    control: Control {
+                        progress,
+                        ..self.control
+                    },
+                },
+            )?;
+            report(1.0);
+            Ok(result)
+        };
+        if self.count == 1 {
+            return (0..sizes.len()).map(run).collect();
+        }
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        let queue = Mutex::new(order.into_iter());
+        let results = Mutex::new(Vec::with_capacity(sizes.len()));
+        let next = || lock(&queue).next();
+        (0..self.count)
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|_| {
+                while let Some(i) = next() {
+                    let result = run(i);
+                    if result.is_err() {
+                        *lock(&queue) = Vec::new().into_iter();
+                    }
+                    lock(&results).push((i, result));
+                }
+            });
+        let mut results = std::mem::take(&mut *lock(&results));
+        results.sort_unstable_by_key(|result| result.0);
+        results.into_iter().map(|result| result.1).collect()
+    }
+}
+
+/// A panic elsewhere is already on its way to the caller, so a poisoned lock needs no second one.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn default_count() -> usize {
+    let setting = std::env::var("OMP_NUM_THREADS").unwrap_or_default();
+    // OpenMP allows a list, with a count for each level of nesting.
+    let first = setting.split(',').next().unwrap_or_default();
+    match first.trim().parse() {
+        Ok(count) if count > 0 => count,
+        _ => std::thread::available_parallelism().map_or(1, usize::from),
+    }
+}

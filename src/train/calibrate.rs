@@ -1,0 +1,172 @@
+//! Fitting probabilities to decision values.
+
+use super::pose::{self, Example};
+use super::{CALIBRATION_FOLDS, Params, Report};
+use crate::kernel::{Gram, Matrix};
+use crate::model::Sigmoid;
+use crate::threads::Threads;
+use crate::{Error, Result};
+
+/// Each example's decision value from a machine that did not see it, and those machines' reports.
+pub(super) fn held_out_values(
+    gram: &Gram,
+    params: &Params,
+    examples: &[Example],
+    folds: &[u32],
+    threads: Threads,
+) -> Result<(Vec<f64>, Vec<Report>)> {
+    let results = threads.map(&[1.0; CALIBRATION_FOLDS], |fold, threads| {
+        let part = |held: bool| {
+            let dealt = examples.iter().zip(folds);
+            dealt
+                .filter(move |pair| (*pair.1 as usize == fold) == held)
+                .map(|pair| *pair.0)
+        };
+        let seen: Vec<Example> = part(false).collect();
+        let unseen: Vec<u32> = part(true).map(|example| example.id).collect();
+        let only_target = seen.first().map_or(0.0, |example| example.target);
+        if seen.is_empty()
+            || params.task.is_classification() && seen.iter().all(|e| e.target == only_target)
+        {
+            return Ok((vec![only_target; unseen.len()], None));
+        }
+        let machine = match pose::solve(gram, params, &seen, None, threads) {
+            // A nu that suits all the rows may not suit these; they then say nothing either way.
+            Err(Error::Parameter(_)) => return Ok((vec![0.0; unseen.len()], None)),
+            machine => machine?,
+        };
+        let mut values = vec![-machine.report.b; unseen.len()];
+        gram.add_sums(&machine.terms, &unseen, &mut values, threads)?;
+        Ok((
+            values,
+            Some(Report {
+                held_out: true,
+                ..machine.report
+            }),
+        ))
+    })?;
+    let mut next: Vec<_> = results.iter().map(|result| result.0.iter()).collect();
+    let values = folds
+        .iter()
+        .filter_map(|&fold| next[fold as usize].next().copied());
+    Ok((
+        values.collect(),
+        results.iter().filter_map(|result| result.1).collect(),
+    ))
+}
+
+/// Platt's fit: the sigmoid of least weighted cross-entropy against softened labels.
+pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
+    // A weight counts as that many rows, but weights that average below 1 are only proportions.
+    let mean = examples.iter().map(|e| e.weight).sum::<f64>() / examples.len() as f64;
+    let count = |e: &Example| e.weight / mean.min(1.0);
+    let total = |sign: f64| {
+        examples
+            .iter()
+            .filter(|e| e.target == sign)
+            .map(count)
+            .sum::<f64>()
+    };
+    let (earlier, later) = (total(-1.0), total(1.0));
+    let softened = |e: &Example| {
+        if e.target > 0.0 {
+            (later + 1.0) / (later + 2.0)
+        } else {
+            1.0 / (earlier + 2.0)
+        }
+    };
+    let points = || {
+        examples
+            .iter()
+            .zip(values)
+            .map(|(e, &f)| (f, softened(e), count(e)))
+    };
+    let loss = |s: Sigmoid| -> f64 {
+        let term = |(f, label, count): (f64, f64, f64)| {
+            let z = s.a * f + s.b;
+            count * (z.max(0.0) + (-z.abs()).exp().ln_1p() - (1.0 - label) * z)
+        };
+        points().map(term).sum()
+    };
+
+    let mut best = Sigmoid {
+        a: 0.0,
+        b: ((earlier + 1.0) / (later + 1.0)).ln(),
+    };
+    let mut least = loss(best);
+    for _ in 0..100 {
+        // The ridge keeps the Hessian invertible when all values are equal.
+        let (mut slope_a, mut slope_b, mut aa, mut ab, mut bb) = (0.0, 0.0, 1e-12, 0.0, 1e-12);
+        for (f, label, count) in points() {
+            let p = best.at(f);
+            let (slope, curvature) = (count * (label - p), count * p * (1.0 - p));
+            (slope_a, slope_b) = (slope_a + f * slope, slope_b + slope);
+            (aa, ab, bb) = (aa + f * f * curvature, ab + f * curvature, bb + curvature);
+        }
+        if slope_a.abs().max(slope_b.abs()) < 1e-5 {
+            break;
+        }
+        let determinant = aa * bb - ab * ab;
+        let step_a = (ab * slope_b - bb * slope_a) / determinant;
+        let step_b = (ab * slope_a - aa * slope_b) / determinant;
+        let promised = 1e-4 * (slope_a * step_a + slope_b * step_b);
+        let halvings = std::iter::successors(Some(1.0), |length| Some(length / 2.0));
+        let better = halvings.take(34).find_map(|length: f64| {
+            let tried = Sigmoid {
+                a: best.a + length * step_a,
+                b: best.b + length * step_b,
+            };
+            Some((tried, loss(tried))).filter(|tried| tried.1 < least + length * promised)
+        });
+        let Some(better) = better else { break };
+        (best, least) = better;
+    }
+    best
+}
+
+/// The weighted mean size of the errors, leaving out those beyond five standard deviations.
+pub(super) fn laplace_scale(examples: &[Example], values: &[f64]) -> f64 {
+    let mean_within = |limit: f64| {
+        let errors = examples
+            .iter()
+            .zip(values)
+            .map(|(e, f)| ((e.target - f).abs(), e.weight));
+        let kept = errors.filter(|error| error.0 <= limit);
+        let (sum, weight) = kept.fold((0.0, 0.0), |sums, (error, w)| {
+            (sums.0 + w * error, sums.1 + w)
+        });
+        sum / weight
+    };
+    mean_within(5.0 * std::f64::consts::SQRT_2 * mean_within(f64::INFINITY))
+}
+
+/// Marks that cut the negative training values into five equal parts by weight, and the others
+/// into five. `None` with fewer than five rows on a side.
+pub(super) fn marks(examples: &[Example], values: &[f64]) -> Option<[f64; 10]> {
+    let mut sorted: Vec<(f64, f64)> = values
+        .iter()
+        .zip(examples)
+        .map(|(&f, e)| (f, e.weight))
+        .collect();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (negative, others) = sorted.split_at(sorted.partition_point(|value| value.0 < 0.0));
+    if negative.len() < 5 || others.len() < 5 {
+        return None;
+    }
+    // How many of a side's values lie wholly within its first `fifths`.
+    let within = |side: &[(f64, f64)], fifths: usize| {
+        let mut left =
+            side.iter().map(|value| value.1).sum::<f64>() * fifths as f64 / 5.0 * (1.0 + 1e-12);
+        let fits = |value: &&(f64, f64)| {
+            left -= value.1;
+            left >= 0.0
+        };
+        side.iter().take_while(fits).count()
+    };
+    let edge = |i: usize| match i {
+        0..5 => negative[within(negative, i).min(negative.len() - 1)].0,
+        5 => 0.0,
+        _ => others[within(others, i - 5).saturating_sub(1)].0,
+    };
+    Some(std::array::from_fn(|i| (edge(i) + edge(i + 1)) / 2.0))
+}

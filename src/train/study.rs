@@ -1,0 +1,189 @@
+//! A data set made ready for training: targets resolved, rows scaled, kernel matrix at hand.
+
+use std::borrow::Cow;
+
+use super::pose::Example;
+use super::{KernelKind, Params};
+use crate::data::{Classes, Dataset, Label, Rows, Scaling};
+use crate::kernel::{Frame, Gram, Kernel};
+use crate::model::Task;
+use crate::{Error, Result};
+
+/// A data set, read as one task.
+pub(super) struct Study<'a> {
+    pub data: &'a Dataset<'a>,
+    /// For classification.
+    pub classes: Option<Cow<'a, Classes>>,
+    /// For regression.
+    pub numbers: Cow<'a, [f64]>,
+}
+
+/// The rows as one scaling and one kernel see them.
+pub(super) struct Space<'a> {
+    pub kernel: Kernel,
+    pub scaling: Option<&'a Scaling>,
+    /// What a model keeps of each row.
+    pub vectors: &'a Rows<'a>,
+    pub gram: Gram<'a>,
+}
+
+/// The rows of one class that take part in a fit. Other tasks have a single group.
+pub(super) struct Group {
+    pub class: usize,
+    pub ids: Vec<u32>,
+    /// Multiplies the rows' own weights.
+    pub weight: f64,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(data: &'a Dataset<'a>, params: &Params) -> Result<Self> {
+        params.check()?;
+        let task = params.task;
+        let study = Self {
+            data,
+            classes: task
+                .is_classification()
+                .then(|| data.classes())
+                .transpose()?,
+            numbers: if task.is_regression() {
+                data.numbers()?
+            } else {
+                Cow::default()
+            },
+        };
+        let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
+        match params
+            .class_weights
+            .iter()
+            .find(|(label, _)| !is_known(label))
+        {
+            Some((label, _)) if task == Task::CSvc => Err(Error::Parameter(format!(
+                "a weight is given for class {label}, but no row has that label"
+            ))),
+            _ => Ok(study),
+        }
+    }
+
+    pub fn labels(&self) -> &[Label] {
+        self.classes
+            .as_ref()
+            .map_or(&[], |classes| classes.labels())
+    }
+
+    pub fn class_of(&self, id: u32) -> usize {
+        self.classes
+            .as_ref()
+            .map_or(0, |classes| classes.of_rows()[id as usize] as usize)
+    }
+
+    /// About the multiply-adds of one fit, to judge whether threads pay.
+    pub fn work(&self) -> f64 {
+        let rows = self.data.rows();
+        rows.len() as f64 * (rows.stored_values() + 30 * rows.len()) as f64
+    }
+
+    /// The rows `ids` by class, without the rows and classes that weigh nothing.
+    pub fn groups(&self, params: &Params, ids: impl Iterator<Item = u32>) -> Vec<Group> {
+        let empty = |class| Group {
+            class,
+            ids: Vec::new(),
+            weight: 1.0,
+        };
+        let mut groups: Vec<Group> = (0..self.labels().len().max(1)).map(empty).collect();
+        for id in ids.filter(|&id| self.data.weight(id as usize) > 0.0) {
+            groups[self.class_of(id)].ids.push(id);
+        }
+        groups.retain(|group| !group.ids.is_empty());
+        if params.balanced {
+            let total = |group: &Group| -> f64 {
+                group
+                    .ids
+                    .iter()
+                    .map(|&id| self.data.weight(id as usize))
+                    .sum()
+            };
+            let mean = groups.iter().map(total).sum::<f64>() / groups.len() as f64;
+            groups
+                .iter_mut()
+                .for_each(|group| group.weight = mean / total(group));
+        }
+        for (label, weight) in params
+            .class_weights
+            .iter()
+            .filter(|_| params.task == Task::CSvc)
+        {
+            let named = groups
+                .iter_mut()
+                .filter(|group| self.labels()[group.class].same_class(label));
+            named.for_each(|group| group.weight *= weight);
+        }
+        groups.retain(|group| group.weight > 0.0);
+        groups
+    }
+
+    /// [`Study::groups`] of all rows, if there are enough to train on.
+    pub fn all_groups(&self, params: &Params) -> Result<Vec<Group>> {
+        let groups = self.groups(params, 0..self.data.rows().len() as u32);
+        match &groups[..] {
+            [] if self.data.rows().is_empty() => {
+                Err(Error::Data("there are no rows to train on".into()))
+            }
+            [] => Err(Error::Data("every row has weight 0".into())),
+            [only] if self.classes.is_some() => Err(Error::Data(format!(
+                "the rows hold only class {}, and classification needs two",
+                self.labels()[only.class]
+            ))),
+            _ => Ok(groups),
+        }
+    }
+
+    /// A group's rows, with `sign` as their target unless the task is regression.
+    pub fn examples(&self, group: &Group, sign: f64) -> impl Iterator<Item = Example> {
+        group.ids.iter().map(move |&id| Example {
+            id,
+            target: self.numbers.get(id as usize).copied().unwrap_or(sign),
+            weight: group.weight * self.data.weight(id as usize),
+        })
+    }
+
+    /// Runs `job` in the space of `params`, with the scaling fitted to the rows of `groups`.
+    pub fn in_space<R>(
+        &self,
+        params: &Params,
+        groups: &[Group],
+        job: impl FnOnce(&Space) -> Result<R>,
+    ) -> Result<R> {
+        let ids = groups.iter().flat_map(|group| &group.ids).copied();
+        let scaling = Scaling::fit(params.scale, self.data, ids);
+        let scaled = scaling
+            .as_ref()
+            .map(|s| s.apply(self.data.rows()))
+            .transpose()?;
+        let rows = scaled.as_ref().unwrap_or(self.data.rows());
+        let markers = (params.kernel == KernelKind::Precomputed)
+            .then(|| self.markers())
+            .transpose()?;
+        let vectors = markers.as_ref().unwrap_or(rows);
+        let kernel = params.kernel_for(rows.features());
+        let frame = Frame::new(kernel, rows);
+        let gram = Gram::new(&frame, rows, vectors)?;
+        job(&Space {
+            kernel,
+            scaling: scaling.as_ref(),
+            vectors,
+            gram,
+        })
+    }
+
+    /// A precomputed kernel's support vectors: a 1 in each row's own column.
+    fn markers(&self) -> Result<Rows<'static>> {
+        let (count, width) = (self.data.rows().len(), self.data.rows().features());
+        let columns: Vec<u32> = (0..count).map(|row| self.data.own_column(row)).collect();
+        if let Some(row) = columns.iter().position(|&column| column as usize >= width) {
+            return Err(Error::Data(format!(
+                "a precomputed kernel needs a column for each training row, but row {row} has none among the {width}"
+            )));
+        }
+        Rows::sparse(Vec::from_iter(0..=count), columns, vec![1.0; count], width)
+    }
+}

@@ -77,6 +77,12 @@ impl Spread {
 }
 
 impl Scaling {
+    /// `kind` fitted to all of `data`, as training fits it; `None` for [`Scale::None`].
+    pub fn of(kind: Scale, data: &Dataset) -> Option<Self> {
+        let ids: Vec<u32> = (0..data.rows().len() as u32).collect();
+        Self::fit(kind, data, &ids)
+    }
+
     /// Fits `kind` to the rows `ids` of `data`, honouring their weights.
     pub(crate) fn fit(kind: Scale, data: &Dataset, ids: impl Iterator<Item = u32>) -> Option<Self> {
         if kind == Scale::None {

@@ -37,6 +37,11 @@ impl AtomicFile {
         Ok(Self { name, file, draft })
     }
 
+    /// The unfinished file, for a program to remove if a signal ends it.
+    pub fn draft(&self) -> Option<&Path> {
+        self.draft.as_ref().map(|draft| &*draft.path)
+    }
+
     /// Finishes the file and puts it in place.
     pub fn commit(mut self) -> Result<()> {
         let finish = || {

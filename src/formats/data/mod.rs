@@ -78,6 +78,12 @@ impl<'a> Batches<'a> {
         Ok(Self { name, reader })
     }
 
+    /// All the rows that are left, as one batch.
+    pub fn rest(mut self, control: &Control) -> Result<Dataset<'static>> {
+        self.reader.span.batch = None;
+        (self.reader.read(control)).map_err(|error| in_file(&self.name, error))
+    }
+
     /// The next rows, in the model's columns; `None` after the last. A file with no rows at all is
     /// an error.
     ///

@@ -1,0 +1,63 @@
+//! What the data suggests about the options.
+
+use std::collections::BTreeMap;
+
+use smo::{Dataset, Label, Params, Row};
+
+use crate::describe;
+use crate::report::{digits, one_line};
+
+/// A column this many times wider than another drowns it out.
+const UNEVEN: f64 = 100.0;
+
+/// A hint, if some columns cover far wider ranges than others.
+pub fn uneven_scales(data: &Dataset) -> Option<String> {
+    let rows = data.rows();
+    let mut ranges = BTreeMap::<u32, (f64, f64, usize)>::new();
+    // An even sample is enough for a hint.
+    let sample = rows.iter().step_by(rows.stored_values() / 500_000 + 1);
+    let count = sample.len();
+    for (column, value) in sample.flat_map(Row::entries) {
+        let (least, greatest, seen) = ranges.entry(column).or_insert((value, value, 0));
+        (*least, *greatest, *seen) = (least.min(value), greatest.max(value), *seen + 1);
+    }
+    // Columns that are mostly left out, such as rare words, are narrow by chance.
+    let common = (ranges.into_iter()).filter(|(_, (.., seen))| 2 * seen > count);
+    let widths = common.map(|(column, (least, greatest, seen))| match seen < count {
+        true => (column, greatest.max(0.0) - least.min(0.0)),
+        false => (column, greatest - least),
+    });
+    let widths: Vec<_> = widths.filter(|&(_, width)| width > 0.0).collect();
+    let narrowest = widths.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let widest = widths.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let [wide, narrow] = [widest, narrowest].map(|&(column, width)| {
+        let name = one_line(&describe::feature(data.schema(), column));
+        format!("{name} spans {}", digits(width, 3))
+    });
+    (widest.1 >= UNEVEN * narrowest.1).then(|| {
+        format!("the columns have very different scales ({wide}, {narrow}); try --scale standard")
+    })
+}
+
+/// Whether the labels look like measurements: many different numbers, of which some are
+/// fractions or a good share occur only once.
+pub fn labels_are_measurements(data: &Dataset) -> bool {
+    let Ok(classes) = data.classes() else {
+        return false;
+    };
+    let mut sizes = vec![0usize; classes.labels().len()];
+    (classes.of_rows().iter()).for_each(|&class| sizes[class as usize] += 1);
+    let numbers: Vec<f64> = classes.labels().iter().filter_map(Label::number).collect();
+    let single = sizes.iter().filter(|&&size| size == 1).count();
+    let fractions = numbers.iter().any(|number| number.fract() != 0.0);
+    // A few words among them are more likely slips than classes.
+    numbers.len() > (sizes.len() / 2).max(10) && (fractions || 5 * single > sizes.len())
+}
+
+/// A warning for each weighted class that the data does not have.
+pub fn absent_classes(labels: &[Label], params: &Params) -> Vec<String> {
+    let named = params.class_weights.iter().map(|(label, _)| label);
+    let absent = named.filter(|named| !labels.iter().any(|label| label.same_class(named)));
+    let warning = |label: &Label| format!("there is no class {:?} to weight", label.text());
+    absent.map(warning).collect()
+}

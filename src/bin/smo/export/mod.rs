@@ -1,0 +1,47 @@
+//! `smo export`
+
+mod header;
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::{input, output};
+
+/// Write a model as a C99 header that needs only math.h
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  smo export model.smo > model.h
+  smo export --name fruit fruit.smo fruit.h
+
+Then, in C:
+  double x[MODEL_FEATURES] = {5.1, 3.5};
+  const char *label = model_predict_label(x);")]
+pub struct Export {
+    /// A model file, ours or LIBSVM's
+    model: PathBuf,
+    /// The file to write [default: standard output]
+    output: Option<PathBuf>,
+    /// What every C name in the header starts with
+    #[arg(long, default_value = "model", value_parser = identifier)]
+    name: String,
+}
+
+impl Export {
+    pub fn run(self) -> smo::Result<()> {
+        output::check(self.output.as_deref(), &[&self.model])?;
+        let model = input::model(&self.model)?;
+        header::check(&model)?;
+        let write = |out: &mut dyn std::io::Write| header::write(&model, &self.name, out);
+        output::write(self.output.as_deref(), write)
+    }
+}
+
+fn identifier(text: &str) -> Result<String, &'static str> {
+    let starts_well = text.starts_with(|c: char| c.is_ascii_alphabetic());
+    match starts_well && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        true => Ok(text.into()),
+        false => Err("a C name is an ASCII letter, then letters, digits and underscores"),
+    }
+}

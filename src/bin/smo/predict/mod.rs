@@ -1,0 +1,164 @@
+//! `smo predict`
+
+mod scores;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use smo::formats::{PredictionStyle, PredictionWriter};
+use smo::{Control, Error, Model, Prediction, Result, Rows, Targets};
+
+use crate::Manner;
+use crate::input::{self, Input};
+use crate::output::{self, Output, failure};
+use crate::progress::Progress;
+use crate::report::Report;
+use scores::Scores;
+
+/// Predict each row, and score the predictions if the rows have labels
+#[derive(Args)]
+#[command(after_help = "\
+Without OUTPUT, labelled rows get only their scores, and other rows their predictions.
+
+Examples:
+  smo predict test.csv model.smo                  How good is the model?
+  smo predict new.csv model.smo labels.txt        One prediction a line
+  smo predict --probabilities new.csv model.smo out.csv
+  cat new.csv | smo predict - model.smo - | sort | uniq -c")]
+pub struct Predict {
+    #[command(flatten)]
+    input: Input,
+    /// A model file, ours or LIBSVM's
+    model: PathBuf,
+    /// The file to write the predictions in; - is standard output
+    output: Option<PathBuf>,
+    /// Add each decision value, as CSV with a header
+    #[arg(long)]
+    decision_values: bool,
+    /// Add each class's probability, as CSV with a header, and predict the most probable
+    #[arg(long, alias = "probability")]
+    probabilities: bool,
+    /// svm-predict's form of --probabilities
+    #[arg(short, value_name = "0|1", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    b: Option<bool>,
+    /// Write labels as spreadsheet cells, as for an OUTPUT that ends in .csv
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+/// What the model says about a batch of rows.
+#[derive(Default)]
+struct Answers {
+    predictions: Vec<Prediction>,
+    decision_values: Vec<f64>,
+    probabilities: Vec<f64>,
+}
+
+impl Predict {
+    pub fn run(self) -> Result<()> {
+        let (style, manner) = (self.style(), &self.manner);
+        if manner.json && self.output.as_deref().is_some_and(input::is_dash) {
+            let clash = "--json and the predictions cannot share standard output";
+            return Err(Error::Parameter(clash.into()));
+        }
+        output::check(self.output.as_deref(), &[&self.input.data, &self.model])?;
+        let model = input::model(&self.model)?;
+        if style.probabilities {
+            check_probabilities(&model)?;
+        }
+        let control = Control {
+            threads: manner.threads,
+            ..Control::default()
+        };
+        let mut batches = self.input.batches(&model, &control)?;
+        let mut next = batches.next_batch(&control)?;
+
+        let unlabelled = (next.iter()).all(|batch| matches!(batch.targets(), Targets::None));
+        let wanted = unlabelled || style != PredictionStyle::default();
+        let usual = (wanted && !manner.json).then_some(Path::new("-"));
+        let destination = self.output.as_deref().or(usual);
+        let on_stdout = destination.is_some_and(input::is_dash);
+        let mut output = destination.map(|to| Output::create(Some(to))).transpose()?;
+        let name = output.as_ref().map(|o| o.name.clone()).unwrap_or_default();
+        let start = |output| PredictionWriter::new(Output::writer(output), &model, style);
+        let mut writer = (output.as_mut().map(start).transpose()).map_err(failure(&name))?;
+
+        let progress = Progress::rows("predicting", manner.quiet || on_stdout);
+        let (mut scores, mut rows, mut time) = (Scores::new(&model), 0, Duration::ZERO);
+        while let Some(batch) = next {
+            let start = Instant::now();
+            let answers = answer(&model, batch.rows(), style, &control)?;
+            time += start.elapsed();
+            scores.add(&batch, &answers.predictions)?;
+            if let Some(writer) = &mut writer {
+                let (values, probabilities) = (&answers.decision_values, &answers.probabilities);
+                let written = writer.write(&answers.predictions, values, probabilities);
+                written.map_err(failure(&name))?;
+            }
+            rows += batch.rows().len() as u64;
+            progress.reach(rows);
+            drop(batch);
+            next = batches.next_batch(&control)?;
+        }
+        drop(progress);
+        output.map(Output::finish).transpose()?;
+
+        if unlabelled && on_stdout {
+            return Ok(());
+        }
+        let mut report = Report::default();
+        report.fact("rows", rows);
+        scores.describe(&mut report, manner);
+        report.json_only("predict_seconds", time.as_secs_f64());
+        manner.report(report, on_stdout)
+    }
+
+    fn style(&self) -> PredictionStyle {
+        let extension = self.output.as_deref().and_then(Path::extension);
+        let opens_in_a_spreadsheet = ["csv", "tsv"]
+            .iter()
+            .any(|known| extension.is_some_and(|e| e.eq_ignore_ascii_case(known)));
+        PredictionStyle {
+            csv: self.csv || opens_in_a_spreadsheet,
+            decision_values: self.decision_values,
+            probabilities: self.probabilities || self.b == Some(true),
+        }
+    }
+}
+
+fn check_probabilities(model: &Model) -> Result<()> {
+    if model.probability_count() > 0 {
+        return Ok(());
+    }
+    Err(Error::Model(match model.parts().task.is_regression() {
+        true => "a regression has no classes to give probabilities for".into(),
+        false => "the model has no probabilities; train it with --probability".into(),
+    }))
+}
+
+fn answer(
+    model: &Model,
+    rows: &Rows,
+    style: PredictionStyle,
+    control: &Control,
+) -> Result<Answers> {
+    let mut answers = Answers::default();
+    if style.decision_values {
+        answers.decision_values = model.decision_values(rows, control)?;
+    }
+    if style.probabilities {
+        (answers.predictions, answers.probabilities) = model.probabilities(rows, control)?;
+    } else if answers.decision_values.is_empty() {
+        answers.predictions = model.predict_with(rows, control)?;
+    } else {
+        let each = answers
+            .decision_values
+            .chunks(model.parts().decisions.len());
+        answers.predictions = each.map(|values| model.decide(values)).collect();
+    }
+    Ok(answers)
+}

@@ -1,0 +1,168 @@
+//! `smo train`
+
+mod classic;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use smo::formats::ModelFormat;
+use smo::{Dataset, Error, KernelKind, Label, Model, Params, Result, Scale};
+
+use crate::input::{self, Input, RowWeights};
+use crate::output::{self, Output};
+use crate::report::Report;
+use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
+use crate::{Manner, advice, describe, progress};
+use classic::Solver;
+
+pub const FORMATS: Names<ModelFormat> = &[
+    (ModelFormat::Smo, &["smo"]),
+    (ModelFormat::Libsvm, &["libsvm"]),
+];
+
+/// Train a model with the given settings, or cross-validate them
+#[derive(Args)]
+#[command(disable_help_flag = true, allow_negative_numbers = true)]
+#[command(after_help = "\
+Examples:
+  smo train --scale standard -c 10 data.csv model.smo
+  smo train --kernel linear --label species --ignore id data.csv model.smo
+  smo train --task regression --tube 0.5 --scale standard prices.csv model.smo
+  smo train -t 2 -g 0.5 -w-1 2 --format libsvm data.svm model   As svm-train would
+  smo train -v 5 -c 10 data.csv                                 Only cross-validate")]
+pub struct Train {
+    #[command(flatten)]
+    input: Input,
+    /// The file to save the model in
+    #[arg(required_unless_present = "folds")]
+    model: Option<PathBuf>,
+    /// Cross-validate over N folds; MODEL is then optional
+    #[arg(short = 'v', long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    folds: Option<u32>,
+    /// The format of MODEL
+    #[arg(long, value_parser = named(FORMATS), default_value = "smo")]
+    format: ModelFormat,
+    #[command(flatten)]
+    manner: Manner,
+    /// The cost of an error, C
+    #[arg(short, long, help_heading = MODEL, default_value_t = Params::default().c)]
+    cost: f64,
+    /// The kernel's gamma [default, also for 0: 1 / features]
+    #[arg(short, long, help_heading = MODEL)]
+    gamma: Option<f64>,
+    /// In epsilon-svr, errors up to this size cost nothing
+    #[arg(short = 'p', long, help_heading = MODEL, default_value_t = Params::default().tube)]
+    tube: f64,
+    /// Put the columns on one scale, now and at prediction [default: none]
+    #[arg(long, help_heading = MODEL, value_parser = named(SCALES))]
+    scale: Option<Scale>,
+    #[command(flatten)]
+    settings: Settings,
+    /// The algorithm; the classic two imply a linear kernel and two classes
+    #[arg(long, help_heading = SOLVER, default_value = "fast")]
+    solver: Solver,
+    #[command(flatten)]
+    row_weights: RowWeights,
+}
+
+impl Train {
+    pub fn run(self) -> Result<()> {
+        let (params, manner) = (self.params()?, &self.manner);
+        let destination = self.model.as_deref();
+        check_destination(destination, &self.input, &self.row_weights, manner)?;
+        let source = input::open(&self.input.data)?;
+        let data = (self.row_weights).apply(self.input.read(source, &params, manner)?)?;
+        let classes = classes(&data, &params)?;
+        if destination.is_some() {
+            self.format.check(&classes, params.scale != Scale::None)?;
+        }
+        self.advise(&data, &classes, &params);
+
+        let validate = |folds: u32| {
+            progress::timed("validating", manner, |control| {
+                smo::cross_validate(&data, &params, folds as usize, control)
+            })
+        };
+        let validation = self.folds.map(validate).transpose()?;
+        let mut report = Report::default();
+        let mut seconds = validation.as_ref().map_or(0.0, |(_, seconds)| *seconds);
+        if let Some(path) = destination {
+            let (model, fit_seconds) = progress::timed("training", manner, |control| {
+                self.solver.train(&data, &params, control)
+            })?;
+            seconds += fit_seconds;
+            save(&model, path, self.format)?;
+            describe::settings(&mut report, &model);
+            describe::fit(&mut report, &model);
+        } else {
+            let rows = data.rows();
+            describe::data(&mut report, Some(rows.len()), rows.features(), &classes);
+            report.json_only("converged", true);
+        }
+        if let Some((validation, _)) = validation {
+            report.fact(describe::score_key(params.task), validation.score);
+        }
+        report.fact("fit_seconds", seconds);
+        manner.report(report, destination.is_some_and(input::is_dash))
+    }
+
+    fn params(&self) -> Result<Params> {
+        let mut params = Params {
+            c: self.cost,
+            gamma: self.gamma.filter(|&gamma| gamma != 0.0),
+            tube: self.tube,
+            scale: self.scale.unwrap_or_default(),
+            ..self.settings.params()?
+        };
+        if self.solver != Solver::Fast {
+            params.kernel = self.settings.kernel.unwrap_or(KernelKind::Linear);
+            classic::check(&params, self.folds.is_some(), self.row_weights.are_given())?;
+        }
+        params.check()?;
+        Ok(params)
+    }
+
+    fn advise(&self, data: &Dataset, classes: &[Label], params: &Params) {
+        if self.manner.quiet {
+            return;
+        }
+        let mut hints = advice::absent_classes(classes, params);
+        if self.scale.is_none() && params.kernel != KernelKind::Precomputed {
+            hints.extend(advice::uneven_scales(data));
+        }
+        if self.settings.task.is_none() && advice::labels_are_measurements(data) {
+            hints.push("the labels look like measurements; try --task regression".into());
+        }
+        hints.iter().for_each(|hint| self.manner.hint(hint));
+    }
+}
+
+/// The classes that the model will have.
+pub fn classes(data: &Dataset, params: &Params) -> Result<Vec<Label>> {
+    match params.task.is_classification() {
+        true => Ok(data.classes()?.labels().to_vec()),
+        false => Ok(Vec::new()),
+    }
+}
+
+/// Refuses a place for the model before the time is spent on training it.
+pub fn check_destination(
+    model: Option<&Path>,
+    input: &Input,
+    weights: &RowWeights,
+    manner: &Manner,
+) -> Result<()> {
+    if manner.json && model.is_some_and(input::is_dash) {
+        let clash = "--json and the model cannot share standard output";
+        return Err(Error::Parameter(clash.into()));
+    }
+    let weights = weights.weight_file.as_ref().unwrap_or(&input.data);
+    output::check(model, &[&input.data, weights])
+}
+
+pub fn save(model: &Model, path: &Path, format: ModelFormat) -> Result<()> {
+    let mut output = Output::create(Some(path))?;
+    let name = output.name.clone();
+    model.write(output.writer(), &name, format)?;
+    output.finish()
+}

@@ -79,8 +79,7 @@ impl Spread {
 impl Scaling {
     /// `kind` fitted to all of `data`, as training fits it; `None` for [`Scale::None`].
     pub fn of(kind: Scale, data: &Dataset) -> Option<Self> {
-        let ids: Vec<u32> = (0..data.rows().len() as u32).collect();
-        Self::fit(kind, data, &ids)
+        Self::fit(kind, data, 0..data.rows().len() as u32)
     }
 
     /// Fits `kind` to the rows `ids` of `data`, honouring their weights.

@@ -25,7 +25,8 @@ impl Sample {
             let is_better = match delimiter {
                 // Spaces also occur inside cells, as in a label "class 2" beside one number.
                 SPACES => score.0 >= 2 * best_score.0 + usize::from(best.delimiter == b'\t'),
-                _ => score.0 > best_score.0 || best_score.0 == 0 && score > best_score,
+                _ if best_score.0 > 0 => score.0 > best_score.0,
+                _ => score > best_score || sample.fault.is_some(),
             };
             if is_better && (score.0 > 0 || delimiter != SPACES) {
                 (best, best_score) = (sample, score);
@@ -43,7 +44,7 @@ impl Sample {
             match record.split(lines, delimiter, control) {
                 Ok(false) => continue,
                 Ok(true) => bytes += record.size(),
-                Err(error @ (Error::Data(_) | Error::Limit(_))) => {
+                Err(error @ Error::Data(_)) => {
                     fault = Some(error);
                     break;
                 }

@@ -142,6 +142,7 @@ struct Header(HashMap<&'static str, (usize, Vec<u8>)>);
 
 impl Header {
     fn read(lines: &mut Lines) -> Result<Self> {
+        let cut_short = || Error::Model("the file is cut short within its header".into());
         let mut keys = HashMap::new();
         while lines.advance(&Control::default())? {
             let (word, values) = split_field(lines.text());
@@ -153,7 +154,7 @@ impl Header {
                         quoted(lines.text())
                     )));
                 }
-                _ if !lines.is_ended() => break,
+                _ if !lines.is_ended() => return Err(cut_short()),
                 None if word == b"SV" => return Ok(Self(keys)),
                 None => return Err(lines.fault(format!(" has an unknown key, {}", quoted(word)))),
                 Some(key) => {
@@ -164,10 +165,10 @@ impl Header {
                 }
             }
         }
-        Err(Error::Model(match keys.is_empty() && lines.number() <= 1 {
-            true => "the file is empty".into(),
-            false => "the file is cut short: it ends before its support vectors".into(),
-        }))
+        Err(match keys.is_empty() {
+            true => Error::Model("the file is empty".into()),
+            false => cut_short(),
+        })
     }
 
     /// The values of `key`, if it is there.

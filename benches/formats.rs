@@ -1,0 +1,79 @@
+//! How fast files are read: `cargo bench --bench formats [-- FILE...]`.
+//!
+//! Without files it reads seeded text of several kinds. Each figure is the best of several runs
+//! from memory, in megabytes of unpacked text a second.
+
+use std::error::Error;
+use std::io::{Read, Write};
+use std::time::Instant;
+
+use flate2::read::MultiGzDecoder;
+use flate2::write::GzEncoder;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use smo::Control;
+use smo::formats::{Labels, ReadOptions, Source, read_dataset};
+
+/// 100,000 rows of 30 cells and a label; without a delimiter, LIBSVM text.
+fn text(delimiter: Option<char>, cell: impl Fn(f64) -> String) -> Vec<u8> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut text = String::new();
+    for row in 0..100_000 {
+        let cells = (1..=30).map(|index| (index, cell(random.random_range(-9.0..9.0))));
+        let cells = cells.map(|(index, cell)| match delimiter {
+            Some(delimiter) => format!("{cell}{delimiter}"),
+            None => format!(" {}:{cell}", 4 * index),
+        });
+        let (cells, label) = (cells.collect::<String>(), row % 2);
+        text += &match delimiter {
+            Some(_) => format!("{cells}{label}\n"),
+            None => format!("{label}{cells}\n"),
+        };
+    }
+    text.into_bytes()
+}
+
+fn time(name: &str, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
+    let unpacked = MultiGzDecoder::new(bytes).read_to_end(&mut Vec::new());
+    let megabytes = unpacked.unwrap_or(bytes.len()) as f64 / 1e6;
+    let options = ReadOptions {
+        labels: Labels::Optional,
+        ..ReadOptions::default()
+    };
+    let mut best = f64::INFINITY;
+    for _ in 0..7 {
+        let start = Instant::now();
+        read_dataset(Source::new(name, bytes), &options, &Control::default())?;
+        best = best.min(start.elapsed().as_secs_f64());
+    }
+    let (rate, ms) = (megabytes / best, best * 1e3);
+    println!("{name:40} {megabytes:6.1} MB {ms:8.1} ms {rate:6.0} MB/s");
+    Ok(())
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let files = std::env::args().skip(1).filter(|a| !a.starts_with("--"));
+    let files: Vec<String> = files.collect();
+    if !files.is_empty() {
+        return (files.iter()).try_for_each(|file| time(file, &std::fs::read(file)?));
+    }
+    let six = |value: f64| format!("{value:.6}");
+    let digit = |value: f64| format!("{:.0}", value.abs());
+    time("CSV, 6 decimals", &text(Some(','), six))?;
+    time("CSV, full precision", &text(Some(','), |v| v.to_string()))?;
+    time("CSV, single digits", &text(Some(','), digit))?;
+    time(
+        "CSV, every cell quoted",
+        &text(Some(','), |v| format!("\"{v:.6}\"")),
+    )?;
+    time(
+        "semicolons and decimal commas",
+        &text(Some(';'), |v| six(v).replace('.', ",")),
+    )?;
+    time("spaces", &text(Some(' '), six))?;
+    time("LIBSVM text, 6 decimals", &text(None, six))?;
+    time("LIBSVM text, all ones", &text(None, |_| "1".into()))?;
+    let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packer.write_all(&text(None, six))?;
+    time("LIBSVM text, 6 decimals, gzip", &packer.finish()?)
+}

@@ -1,4 +1,40 @@
 CARGO ?= cargo
+PREFIX ?= /usr/local
+BUILD := $(or $(CARGO_TARGET_DIR),target)
+VERSION := $(shell sed -n '/^version = /{s/.*"\(.*\)"/\1/p;q;}' Cargo.toml)
+SONAME := libsmo.so.$(firstword $(subst ., ,$(VERSION)))
+SOURCES := Cargo.toml Cargo.lock build.rs packaging/link $(wildcard packaging/*.map) $(shell find src -type f)
+export PREFIX DESTDIR BINDIR LIBDIR INCLUDEDIR BUILD VERSION SONAME
+
+.PHONY: all libsvm install install-libsvm uninstall
+.DELETE_ON_ERROR:
+
+# These targets are files, so that `sudo make install` after `make` has no need of cargo.
+all: $(BUILD)/install/$(SONAME)
+libsvm: $(BUILD)/libsvm/libsvm.so.3 $(BUILD)/libsvm/libsvm.so.4
+
+# Cargo's own libsmo.so has no soname, so that programs can run against it where it lies.
+$(BUILD)/install/$(SONAME): $(SOURCES)
+	$(CARGO) build --release --locked --target-dir $(BUILD)
+	packaging/link $(BUILD)/release/libsmo.a packaging/smo.map $@
+
+# In a target folder of its own, so that libsmo has none of LIBSVM's names.
+$(BUILD)/libsvm/build/release/libsmo.a: $(SOURCES)
+	$(CARGO) rustc --release --locked --target-dir $(BUILD)/libsvm/build \
+		--lib --crate-type staticlib --no-default-features --features libsvm
+	touch $@
+
+$(BUILD)/libsvm/libsvm.so.%: $(BUILD)/libsvm/build/release/libsmo.a
+	packaging/link $< packaging/libsvm.map $@ smo_libsvm$*_
+
+install: all
+	packaging/install smo
+
+install-libsvm: libsvm
+	packaging/install libsvm
+
+uninstall:
+	packaging/install uninstall
 
 .PHONY: headers
 

@@ -1,9 +1,13 @@
-//! For tests and benchmarks only: writes the C headers and compiles the C to compare with.
-//! Without the `c-checks` feature it does nothing, so no C enters the library.
+//! Sets one linker option. With the `c-checks` feature, for tests and benchmarks, it also writes the
+//! C headers and compiles the C to compare with. No C enters the library.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(legacy_source)");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        // A thread that has just finished its work may still be in our code at `dlclose`.
+        println!("cargo::rustc-link-arg=-Wl,-z,nodelete");
+    }
     #[cfg(feature = "c-checks")]
     {
         let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").expect("set by cargo"));

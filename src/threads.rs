@@ -51,6 +51,9 @@ impl<'a> Threads<'a> {
             // A worker cannot have panicked: rayon hands panics to the caller of `install`.
             handle.join().ok();
         }
+        // Unlinks the workers from rayon's collector, where valgrind would report them as lost.
+        let collector = crossbeam_epoch::default_collector();
+        collector.register().pin().flush();
         result
     }
 

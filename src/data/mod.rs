@@ -82,7 +82,12 @@ impl<'a> Dataset<'a> {
 
     /// Weights the rows: 2 counts a row twice, and 0 leaves it out.
     pub fn weighted(mut self, weights: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
-        let weights = weights.into();
+        self.set_weights(weights.into())?;
+        Ok(self)
+    }
+
+    /// [`Dataset::weighted`] in place. A failure changes nothing.
+    pub(crate) fn set_weights(&mut self, weights: Cow<'a, [f64]>) -> Result<()> {
         check_count(&self.rows, weights.len(), "weights")?;
         if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
             return Err(Error::Data(format!(
@@ -90,7 +95,7 @@ impl<'a> Dataset<'a> {
             )));
         }
         self.weights = Some(weights);
-        Ok(self)
+        Ok(())
     }
 
     /// For a precomputed kernel: the column that holds each row's value against itself.

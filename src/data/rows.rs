@@ -128,6 +128,14 @@ impl<'a> Rows<'a> {
         self.values.len()
     }
 
+    /// The arrays that the rows were made from: the values, and if sparse the starts and columns.
+    pub(crate) fn arrays(&self) -> (&[f64], &[usize], &[u32]) {
+        match &self.sparse {
+            None => (&self.values, &[], &[]),
+            Some(Pattern { starts, columns }) => (&self.values, starts, columns),
+        }
+    }
+
     /// Row `i`, which must exist.
     #[inline]
     pub fn row(&self, i: usize) -> Row<'_> {

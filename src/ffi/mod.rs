@@ -3,5 +3,8 @@
 #![allow(non_camel_case_types, reason = "types carry their C names")]
 
 pub mod legacy;
+#[cfg(feature = "libsvm")]
+pub mod libsvm;
+pub mod native;
 pub mod pointer;
 pub mod status;

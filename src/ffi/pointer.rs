@@ -4,6 +4,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::fmt::Display;
+use std::path::Path;
 
 use super::status::Failure;
 
@@ -75,6 +76,31 @@ pub unsafe fn string<'a>(pointer: *const c_char, name: &str) -> Result<&'a CStr,
     check(pointer, 1, name)?;
     // SAFETY: not NULL; the caller vouches for the rest.
     Ok(unsafe { CStr::from_ptr(pointer) })
+}
+
+/// The UTF-8 string at `pointer`.
+///
+/// # Safety
+/// As for [`string`].
+pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str, Failure> {
+    // SAFETY: the caller vouches for it.
+    let text = unsafe { string(pointer, name) }?.to_str();
+    text.map_err(|_| bad_pointer(name, "is not UTF-8"))
+}
+
+/// The file name at `pointer`: any bytes on Unix, and UTF-8 elsewhere.
+///
+/// # Safety
+/// As for [`string`].
+pub unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<&'a Path, Failure> {
+    #[cfg(unix)]
+    // SAFETY: the caller vouches for it.
+    let path: &std::ffi::OsStr =
+        std::os::unix::ffi::OsStrExt::from_bytes(unsafe { string(pointer, name) }?.to_bytes());
+    #[cfg(not(unix))]
+    // SAFETY: the caller vouches for it.
+    let path = unsafe { text(pointer, name) }?;
+    Ok(Path::new(path))
 }
 
 #[inline(always)]

@@ -1,8 +1,10 @@
 //! Writing a file so that it is either whole or unchanged.
 
 use std::fs::{self, File, OpenOptions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::TempPath;
 
@@ -91,9 +93,10 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         }
         options.write(true).create_new(true).open(path)
     };
-    let mut names = tempfile::Builder::new();
-    let draft = (names.prefix(".smo-").suffix(".tmp")).make_in(folder_of(&target), create)?;
-    let (file, path) = draft.into_parts();
+    // Not `tempfile`'s names: their generator leaves a block that valgrind reports in C programs.
+    let random = RandomState::new().hash_one((std::process::id(), SystemTime::now()));
+    let path = folder_of(&target).join(format!(".smo-{random:016x}.tmp"));
+    let (file, path) = (create(&path)?, TempPath::try_from_path(path)?);
     if let Some(old) = &old {
         // Only some users may give a file away, and only some file systems keep permissions.
         #[cfg(unix)]

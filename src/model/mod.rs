@@ -165,7 +165,7 @@ impl Model {
     }
 
     /// Hands `finish` each row's decision values and that row's equal share of `out`.
-    fn evaluate<T: Send>(
+    pub(crate) fn evaluate<T: Send>(
         &self,
         rows: &Rows,
         control: &Control,

@@ -21,6 +21,19 @@ pub enum KernelKind {
     Precomputed,
 }
 
+impl KernelKind {
+    /// The family of `kernel`.
+    pub fn of(kernel: Kernel) -> Self {
+        match kernel {
+            Kernel::Linear => Self::Linear,
+            Kernel::Polynomial { .. } => Self::Polynomial,
+            Kernel::Rbf { .. } => Self::Rbf,
+            Kernel::Sigmoid { .. } => Self::Sigmoid,
+            Kernel::Precomputed => Self::Precomputed,
+        }
+    }
+}
+
 /// Training parameters. The defaults are those of LIBSVM's `svm-train`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Params {

@@ -1,6 +1,9 @@
 //! What the test programs share: finding outside data and peers, or skipping without them.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
+pub mod c;
+pub mod process;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

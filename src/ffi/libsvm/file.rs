@@ -1,0 +1,68 @@
+//! `svm_save_model` and `svm_load_model`, through the library's own reader and writer.
+
+use std::path::Path;
+
+use super::abi::{Layout, svm_model};
+use super::model::Owned;
+use super::problem::{Entries, nodes, own_columns};
+use super::view::Odds;
+use crate::ffi::status::Failure;
+use crate::formats::{LibsvmArrays, ModelFormat};
+use crate::{Kernel, Label, Model, ModelParts, Rows, Schema};
+
+pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
+    let parts = Model::load(path)?.into_parts();
+    // The file may be in our own format, and hold more than the struct can.
+    ModelFormat::Libsvm.check(&parts.classes, parts.scaling.is_some())?;
+    Ok(Owned::loaded(&parts)?)
+}
+
+/// # Safety
+/// Each array is NULL or as long as the counts say, and each support vector is NULL or has an end.
+pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), Failure> {
+    // SAFETY: the caller vouches for all of it.
+    let (view, odds, vectors) = unsafe {
+        let view = model.view()?;
+        let vectors = nodes(view.vectors, "a support vector")?;
+        (view, model.odds(), vectors)
+    };
+    let mut arrays = LibsvmArrays {
+        sv_coef: view.coefficient_rows().map(<[f64]>::to_vec).collect(),
+        rho: view.rho.to_vec(),
+        ..LibsvmArrays::default()
+    };
+    match odds {
+        Some(Odds::Sigmoids { a, b }) => {
+            (arrays.prob_a, arrays.prob_b) = (Some(a.to_vec()), Some(b.to_vec()));
+        }
+        Some(Odds::Laplace(scale)) => arrays.prob_a = Some(vec![scale]),
+        Some(Odds::Marks(marks)) => arrays.prob_density_marks = Some(marks.to_vec()),
+        None => {}
+    }
+    let mut schema = Schema::default();
+    let vectors = if view.kernel == Kernel::Precomputed {
+        let columns = own_columns(&vectors)?;
+        let width = columns.iter().max().map_or(0, |&last| last as usize + 1);
+        let (starts, ones) = (Vec::from_iter(0..=columns.len()), vec![1.0; columns.len()]);
+        Rows::sparse(starts, columns, ones, width)?
+    } else {
+        let entries = Entries::read(&vectors)?;
+        schema.zero_based = entries.zero_based;
+        entries.into_sparse()?
+    };
+    let class_sizes: Vec<usize> = view.sizes.iter().map(|&size| size as usize).collect();
+    let labels = view.labels.iter();
+    let parts = ModelParts {
+        task: view.task,
+        kernel: view.kernel,
+        classes: labels.map(|&l| Label::from_number(l.into())).collect(),
+        vectors,
+        decisions: arrays.decisions(view.task, &class_sizes)?,
+        class_sizes,
+        scaling: None,
+        calibration: arrays.calibration(view.task)?,
+        schema,
+        summary: None,
+    };
+    Ok(Model::new(parts)?.save_as(path, ModelFormat::Libsvm)?)
+}

@@ -1,0 +1,119 @@
+//! What LIBSVM's callers expect to be printed: progress through a hook, and faults on stderr.
+
+use std::ffi::{CString, c_char};
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
+
+use super::abi::Layout;
+use crate::ffi::status::{Failure, guard};
+use crate::train::{Fit, Report};
+use crate::{Calibration, Params, Task};
+
+pub type Hook = Option<unsafe extern "C" fn(*const c_char)>;
+
+unsafe extern "C" {
+    #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
+    static mut stdout: *mut libc::FILE;
+}
+
+static HOOK: Mutex<Hook> = Mutex::new(None);
+
+pub fn set_hook(hook: Hook) {
+    *HOOK.lock().unwrap_or_else(PoisonError::into_inner) = hook;
+}
+
+/// Runs the body of the export `name`. LIBSVM has no statuses, so a failure goes to stderr.
+#[inline(always)]
+pub fn reported<T>(name: &str, body: impl FnOnce() -> Result<T, Failure>) -> Option<T> {
+    let report = |failure: Failure| warn(&format!("{name}: {}", failure.message));
+    guard(body).map_err(report).ok()
+}
+
+#[cold]
+pub fn warn(line: &str) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+fn say(text: impl Into<Vec<u8>>) {
+    let text = CString::new(text).unwrap_or_default();
+    let hook = *HOOK.lock().unwrap_or_else(PoisonError::into_inner);
+    // SAFETY: the text is a C string, and whoever set the hook vouches for it.
+    unsafe {
+        match hook {
+            Some(hook) => hook(text.as_ptr()),
+            // Through C's stdout, so that it stays in order with the caller's own output.
+            None => {
+                libc::fputs(text.as_ptr(), stdout);
+                libc::fflush(stdout);
+            }
+        }
+    }
+}
+
+/// Prints what LIBSVM prints while it trains. `equal_costs` has an item for each decision function.
+pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterator<Item = bool>) {
+    let classifies = params.task.is_classification();
+    if fit.model.classes().len() == 1 {
+        say("WARNING: training data in only one class.\n");
+    }
+    let functions = fit.reports.split_inclusive(|report| !report.held_out);
+    for (reports, equal_costs) in functions.zip(equal_costs) {
+        let (folds, own) = reports.split_at(reports.len() - 1);
+        let print_own = || solved(&own[0], params, equal_costs);
+        // The later releases fit a regression's noise after the model, not before it.
+        let folds_first = classifies || !L::HAS_MARKS;
+        if !folds_first {
+            print_own();
+        }
+        for fold in folds {
+            solved(fold, params, equal_costs);
+            if classifies {
+                say(format!("Total nSV = {}\n", fold.support_vectors));
+            }
+        }
+        if let Some(Calibration::Laplace(scale)) = fit.model.parts().calibration {
+            say(format!(
+                "Prob. model for test data: target value = predicted value + z,\n\
+                 z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma= {scale:.6}\n"
+            ));
+        }
+        if folds_first {
+            print_own();
+        }
+    }
+    if classifies {
+        say(format!("Total nSV = {}\n", fit.support_rows.len()));
+    }
+}
+
+fn solved(report: &Report, params: &Params, equal_costs: bool) {
+    let variables = report.rows * if params.task.is_regression() { 2 } else { 1 };
+    for _ in 0..report.steps / variables.clamp(1, 1000) as u64 {
+        say(".");
+    }
+    say("*");
+    say(format!(
+        "\noptimization finished, #iter = {}\n",
+        report.steps
+    ));
+    match params.task {
+        Task::CSvc | Task::EpsilonSvr if equal_costs => {
+            let nu = report.total / (params.c * report.rows as f64);
+            say(format!("nu = {nu:.6}\n"));
+        }
+        Task::NuSvc => say(format!("C = {:.6}\n", 1.0 / report.margin)),
+        Task::NuSvr => say(format!("epsilon = {:.6}\n", -report.margin)),
+        _ => {}
+    }
+    let flips = params.task.is_classification();
+    let rho = if flips { 0.0 - report.b } else { report.b };
+    say(format!(
+        "obj = {:.6}, rho = {rho:.6}\n",
+        0.0 - report.objective
+    ));
+    say(format!(
+        "nSV = {}, nBSV = {}\n",
+        report.support_vectors, report.at_bound
+    ));
+}

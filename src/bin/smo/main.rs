@@ -81,7 +81,7 @@ impl Manner {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(settings::split_weights(std::env::args_os())) {
+    let outcome = match Command::parse_from(settings::respell(std::env::args_os())) {
         Command::Tune(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Predict(command) => command.run(),

@@ -94,6 +94,12 @@ pub fn check(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
     Output::create(Some(path)).map(drop)
 }
 
+/// Whether a file is named as spreadsheets name their tables.
+pub fn is_table(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("csv") || extension.eq_ignore_ascii_case("tsv")
+}
+
 /// Whether a path is anything but a pipe or a device.
 fn is_replaceable(path: &Path) -> bool {
     fs::metadata(path).map_or(true, |about| about.is_file() || about.is_dir())

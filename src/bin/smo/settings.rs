@@ -136,18 +136,19 @@ impl Settings {
     }
 }
 
-/// Splits svm-train's `-wLABEL` in two, because clap takes nothing after an attached value.
-pub fn split_weights(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut split = Vec::new();
-    let mut options = true;
-    for argument in arguments {
-        options &= argument != "--";
-        match argument.to_str().and_then(|text| text.strip_prefix("-w")) {
-            Some(label) if options && !label.is_empty() => {
-                split.extend(["-w".into(), label.into()])
+/// Respells what clap cannot parse: svm-train's `-wLABEL` becomes two arguments, and a last `-h`,
+/// which has no value and so is not shrinking, becomes `--help`.
+pub fn respell(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let (mut arguments, mut respelt) = (arguments.peekable(), Vec::new());
+    while let Some(argument) = arguments.next_if(|argument| argument != "--") {
+        match argument.to_str().unwrap_or_default() {
+            "-h" if arguments.peek().is_none() => respelt.push("--help".into()),
+            text if text.starts_with("-w") && text != "-w" => {
+                respelt.extend(["-w".into(), text[2..].into()]);
             }
-            _ => split.push(argument),
+            _ => respelt.push(argument),
         }
     }
-    split
+    respelt.extend(arguments);
+    respelt
 }

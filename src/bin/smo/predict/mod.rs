@@ -118,12 +118,8 @@ impl Predict {
     }
 
     fn style(&self) -> PredictionStyle {
-        let extension = self.output.as_deref().and_then(Path::extension);
-        let opens_in_a_spreadsheet = ["csv", "tsv"]
-            .iter()
-            .any(|known| extension.is_some_and(|e| e.eq_ignore_ascii_case(known)));
         PredictionStyle {
-            csv: self.csv || opens_in_a_spreadsheet,
+            csv: self.csv || self.output.as_deref().is_some_and(output::is_table),
             decision_values: self.decision_values,
             probabilities: self.probabilities || self.b == Some(true),
         }

@@ -157,7 +157,15 @@ pub fn check_destination(
         return Err(Error::Parameter(clash.into()));
     }
     let weights = weights.weight_file.as_ref().unwrap_or(&input.data);
-    output::check(model, &[&input.data, weights])
+    output::check(model, &[&input.data, weights])?;
+    // As after `smo train train.csv test.csv`, or `smo train *.csv`.
+    match model.filter(|path| output::is_table(path) && path.is_file()) {
+        Some(path) => Err(Error::Parameter(format!(
+            "MODEL is where the model is saved, and that would destroy the table {}",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
 }
 
 pub fn save(model: &Model, path: &Path, format: ModelFormat) -> Result<()> {

@@ -1,0 +1,67 @@
+//! Threads and the cache change no byte of a model, and the vector level changes no answer.
+
+use smo::{KernelKind, Task};
+
+use crate::command::{Folder, Ran, SMO, assert_close, numbers};
+use crate::problem::{KERNELS, Problem, Shape, settings};
+
+#[test]
+fn model_files_are_the_same_at_any_thread_count_and_cache_size() {
+    use {KernelKind::*, Shape::*, Task::*};
+    let folder = Folder::new();
+    for (task, kernel, classes, count, shape, more) in [
+        (CSvc, Rbf, 2, 5000, Dense(8), ""),
+        (CSvc, Linear, 2, 3000, Dense(8), "--scale standard"),
+        (CSvc, Rbf, 5, 1200, Dense(6), "-b 1"),
+        (CSvc, Rbf, 3, 1500, Dense(300), ""),
+        (CSvc, Rbf, 2, 2500, Sparse(20_000, 15), ""),
+        (NuSvc, Polynomial, 2, 2500, Binary(100, 10), ""),
+        (OneClass, Rbf, 2, 3000, Dense(5), ""),
+        (EpsilonSvr, Rbf, 30, 2500, Dense(5), ""),
+        (NuSvr, Sigmoid, 30, 600, Dense(5), "-b 1"),
+    ] {
+        let problem = Problem::with_classes(classes, count, shape, 1);
+        folder.write("data", problem.libsvm_text());
+        let options = format!("{} {more}", problem.options(task, kernel));
+        let [first, rest @ ..] = [(1, 100.0), (2, 0.1), (5, 2000.0)].map(|(threads, cache)| {
+            let train = format!("train {options} --threads {threads} -m {cache} data model");
+            folder.smo(&train).ok();
+            let predict = format!("predict --decision-values --threads {threads} data model");
+            let values = folder.smo(&predict).ok();
+            (std::fs::read(folder.path("model")).unwrap(), values)
+        });
+        assert!(rest.iter().all(|other| other.0 == first.0), "{options}");
+        assert!(rest.iter().all(|other| other.1 == first.1), "{options}");
+    }
+}
+
+/// A level that the processor lacks runs as the best that it has.
+#[test]
+fn every_vector_level_agrees_with_scalar_code() {
+    let folder = Folder::new();
+    let shapes = [
+        Shape::Dense(7),
+        Shape::Sparse(5000, 12),
+        Shape::Dense(131),
+        Shape::Binary(90, 9),
+    ];
+    for (i, (task, kernel, seed)) in settings(&KERNELS).into_iter().enumerate() {
+        // Each kernel meets each shape.
+        let problem = Problem::new(task, 331, shapes[(i + i / 4) % 4], seed);
+        folder.write("data", problem.libsvm_text());
+        let options = problem.options(task, kernel);
+        let at = |level: &str| {
+            let smo = |arguments: &str| {
+                Ran::of(folder.command(SMO, arguments).env("SMO_SIMD", level)).ok()
+            };
+            smo(&format!("train -e 1e-7 {options} data model"));
+            let table = smo("predict --decision-values data model");
+            let last_cells = table.lines().skip(1).filter_map(|l| l.rsplit(',').next());
+            last_cells.flat_map(numbers).collect::<Vec<f64>>()
+        };
+        let scalar = at("scalar");
+        for level in ["sse2", "sse4.2", "avx2", "avx512"] {
+            assert_close(&at(level), &scalar, 1e-4, (level, &options));
+        }
+    }
+}

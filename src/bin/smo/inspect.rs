@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use smo::{Hyperplane, Model, Result};
+use smo::{Calibration, Hyperplane, Model, Result};
 
 use crate::report::{Report, digits};
 use crate::{describe, input};
@@ -41,6 +41,9 @@ impl Inspect {
             report.fact("vectors_per_class", parts.class_sizes.clone());
         }
         report.fact("probabilities", model.probability_count() > 0);
+        if let Some(Calibration::Laplace(scale)) = parts.calibration {
+            report.fact("laplace_scale", scale);
+        }
         if let Some(name) = &parts.schema.label_name {
             report.fact("label_column", name.as_str());
         }

@@ -78,7 +78,7 @@ impl Canvas {
     /// A canvas whose points are sized for a crowd of `points`.
     pub fn new(points: usize) -> Self {
         Self {
-            radius: (60.0 / (points as f64).sqrt()).clamp(1.0, 3.5),
+            radius: (60.0 / (points as f64).sqrt()).clamp(1.6, 3.5),
             drawing: String::new(),
             legend: String::new(),
             entries: 0,

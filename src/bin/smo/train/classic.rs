@@ -105,17 +105,13 @@ fn parts(
     let supporting = |sign: f64| (0..y.len()).filter(move |&i| y[i] == sign && fit.alpha[i] > 0.0);
     let ids: Vec<usize> = supporting(-1.0).chain(supporting(1.0)).collect();
 
-    let (mut rise, mut fall) = (f64::NEG_INFINITY, f64::INFINITY);
-    for (i, &alpha) in fit.alpha.iter().enumerate() {
-        let residual = y[i] - classic::dot(&fit.weights, row(i));
-        let (can_grow, can_shrink) = (alpha < params.c, alpha > 0.0);
-        if if y[i] > 0.0 { can_grow } else { can_shrink } {
-            rise = rise.max(residual);
-        }
-        if if y[i] > 0.0 { can_shrink } else { can_grow } {
-            fall = fall.min(residual);
-        }
-    }
+    // The KKT gap: how far the rows whose y·alpha can rise stand above those whose can fall.
+    let residual = |i: usize| y[i] - classic::dot(&fit.weights, row(i));
+    let end = |i: usize, direction: f64| if y[i] == direction { params.c } else { 0.0 };
+    let can_move = |direction| (0..y.len()).filter(move |&i| fit.alpha[i] != end(i, direction));
+    let rise = can_move(1.0).map(residual).fold(f64::MIN, f64::max);
+    let fall = can_move(-1.0).map(residual).fold(f64::MAX, f64::min);
+
     let values: Vec<f64> = ids.iter().flat_map(|&i| row(i)).copied().collect();
     Ok(ModelParts {
         task: Task::CSvc,

@@ -11,6 +11,8 @@ mod extremes;
 mod hard_cases;
 mod invariance;
 mod libsvm;
+#[cfg(target_os = "linux")]
+mod memory;
 mod optimality;
 mod probabilities;
 mod problem;

@@ -5,7 +5,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(legacy_source)");
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
-        // A thread that has just finished its work may still be in our code at `dlclose`.
+        // A thread that has called us runs our destructors when it ends, even after `dlclose`.
         println!("cargo::rustc-link-arg=-Wl,-z,nodelete");
     }
     #[cfg(feature = "c-checks")]

@@ -15,13 +15,18 @@ pub(crate) fn vote(classes: usize, mut later_wins: impl Iterator<Item = bool>) -
     if classes == 2 {
         return usize::from(later_wins.next() == Some(true));
     }
-    let mut votes = vec![0u32; classes];
+    // Allocating would be a good part of a small model's time.
+    let (mut few, mut many) = ([0u32; 16], Vec::new());
+    let votes = few.get_mut(..classes).unwrap_or_else(|| {
+        many.resize(classes, 0);
+        &mut many
+    });
     for i in 0..classes {
         for (j, later) in (i + 1..classes).zip(&mut later_wins) {
             votes[if later { j } else { i }] += 1;
         }
     }
-    first_greatest(&votes)
+    first_greatest(votes)
 }
 
 /// The place of the greatest value, the earliest on a tie.

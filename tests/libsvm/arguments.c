@@ -172,6 +172,16 @@ static void built_models(void) {
     svm_free_and_destroy_model(&loaded);
 }
 
+/* Rows with gaps, near zero and far from it, where a distance made from dot products fails. */
+static void distances_keep_their_digits(void) {
+    for (double at = 1; at < 1e13; at *= 1000) {
+        Node u[] = {{1, at}, {3, 2}, {-1, 0}}, query[] = {{1, at + 0.5}, {4, 1}, {-1, 0}};
+        Model built = {.param = {EPSILON_SVR, RBF, .gamma = 0.25}, .nr_class = 2, .l = 1,
+                       .SV = (Node *[]){u}, .sv_coef = (double *[]){(double[]){1}}, .rho = (double[]){0}};
+        NEAR(svm_predict(&built, query), exp(-0.25 * (0.25 + 4 + 1)), 1e-12);
+    }
+}
+
 static void cut_files(void) {
     FILE *file = fopen("built.model", "r");
     CHECK(fseek(file, 0, SEEK_END) == 0);
@@ -255,6 +265,7 @@ int main(void) {
     svm_set_print_string_function(quiet);
     bad_training();
     built_models();
+    distances_keep_their_digits();
     cut_files();
     null_models();
     one_class_probabilities();

@@ -39,7 +39,7 @@ pub struct Nodes<'a> {
     row: PhantomData<&'a svm_node>,
 }
 
-impl Nodes<'_> {
+impl<'a> Nodes<'a> {
     /// # Safety
     /// `row` is NULL, or points to nodes that end with an index of -1.
     #[inline(always)]
@@ -51,6 +51,31 @@ impl Nodes<'_> {
             row: PhantomData,
         })
     }
+
+    /// The nodes that are left, without the last.
+    #[inline(always)]
+    pub fn as_slice(&self) -> &'a [svm_node] {
+        // SAFETY: they have just been counted.
+        unsafe { std::slice::from_raw_parts(self.next, self.clone().count()) }
+    }
+
+    /// The next node, if `wanted` accepts its index.
+    ///
+    /// # Safety
+    /// `wanted` refuses -1. Testing for it here too would slow every prediction.
+    #[inline(always)]
+    pub unsafe fn next_if(&mut self, wanted: impl Fn(c_int) -> bool) -> Option<(c_int, f64)> {
+        // SAFETY: `next` never passes the last node, whose value callers may leave unset.
+        unsafe {
+            let index = (*self.next).index;
+            if !wanted(index) {
+                return None;
+            }
+            let value = (*self.next).value;
+            self.next = self.next.add(1);
+            Some((index, value))
+        }
+    }
 }
 
 impl Iterator for Nodes<'_> {
@@ -58,16 +83,8 @@ impl Iterator for Nodes<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: `next` never passes the last node, whose value callers may leave unset.
-        unsafe {
-            let index = (*self.next).index;
-            if index == svm_node::END.index {
-                return None;
-            }
-            let value = (*self.next).value;
-            self.next = self.next.add(1);
-            Some((index, value))
-        }
+        // SAFETY: this refuses -1.
+        unsafe { self.next_if(|index| index != svm_node::END.index) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What LIBSVM's callers expect to be printed: progress through a hook, and faults on stderr.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
@@ -35,16 +35,24 @@ pub fn warn(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
-fn say(text: impl Into<Vec<u8>>) {
-    let text = CString::new(text).unwrap_or_default();
+/// Formats one piece of text, and hands it to the hook.
+macro_rules! say {
+    ($($format:tt)*) => { say(format_args!($($format)*)) };
+}
+
+fn say(text: std::fmt::Arguments) {
+    // Room for two of the longest numbers, and always a NUL at the end.
+    let mut buffer = [0u8; 1024];
+    let _ = (&mut buffer[..1023]).write_fmt(text);
+    let text = buffer.as_ptr().cast();
     let hook = *HOOK.lock().unwrap_or_else(PoisonError::into_inner);
     // SAFETY: the text is a C string, and whoever set the hook vouches for it.
     unsafe {
         match hook {
-            Some(hook) => hook(text.as_ptr()),
+            Some(hook) => hook(text),
             // Through C's stdout, so that it stays in order with the caller's own output.
             None => {
-                libc::fputs(text.as_ptr(), stdout);
+                libc::fputs(text, stdout);
                 libc::fflush(stdout);
             }
         }
@@ -55,7 +63,7 @@ fn say(text: impl Into<Vec<u8>>) {
 pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterator<Item = bool>) {
     let classifies = params.task.is_classification();
     if fit.model.classes().len() == 1 {
-        say("WARNING: training data in only one class.\n");
+        say!("WARNING: training data in only one class.\n");
     }
     let functions = fit.reports.split_inclusive(|report| !report.held_out);
     for (reports, equal_costs) in functions.zip(equal_costs) {
@@ -69,51 +77,46 @@ pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterato
         for fold in folds {
             solved(fold, params, equal_costs);
             if classifies {
-                say(format!("Total nSV = {}\n", fold.support_vectors));
+                say!("Total nSV = {}\n", fold.support_vectors);
             }
         }
         if let Some(Calibration::Laplace(scale)) = fit.model.parts().calibration {
-            say(format!(
+            say!(
                 "Prob. model for test data: target value = predicted value + z,\n\
                  z: Laplace distribution e^(-|z|/sigma)/(2sigma),sigma= {scale:.6}\n"
-            ));
+            );
         }
         if folds_first {
             print_own();
         }
     }
     if classifies {
-        say(format!("Total nSV = {}\n", fit.support_rows.len()));
+        say!("Total nSV = {}\n", fit.support_rows.len());
     }
 }
 
 fn solved(report: &Report, params: &Params, equal_costs: bool) {
     let variables = report.rows * if params.task.is_regression() { 2 } else { 1 };
     for _ in 0..report.steps / variables.clamp(1, 1000) as u64 {
-        say(".");
+        say!(".");
     }
-    say("*");
-    say(format!(
-        "\noptimization finished, #iter = {}\n",
-        report.steps
-    ));
+    say!("*");
+    say!("\noptimization finished, #iter = {}\n", report.steps);
     match params.task {
         Task::CSvc | Task::EpsilonSvr if equal_costs => {
             let nu = report.total / (params.c * report.rows as f64);
-            say(format!("nu = {nu:.6}\n"));
+            say!("nu = {nu:.6}\n");
         }
-        Task::NuSvc => say(format!("C = {:.6}\n", 1.0 / report.margin)),
-        Task::NuSvr => say(format!("epsilon = {:.6}\n", -report.margin)),
+        Task::NuSvc => say!("C = {:.6}\n", 1.0 / report.margin),
+        Task::NuSvr => say!("epsilon = {:.6}\n", -report.margin),
         _ => {}
     }
     let flips = params.task.is_classification();
     let rho = if flips { 0.0 - report.b } else { report.b };
-    say(format!(
-        "obj = {:.6}, rho = {rho:.6}\n",
-        0.0 - report.objective
-    ));
-    say(format!(
+    say!("obj = {:.6}, rho = {rho:.6}\n", 0.0 - report.objective);
+    say!(
         "nSV = {}, nBSV = {}\n",
-        report.support_vectors, report.at_bound
-    ));
+        report.support_vectors,
+        report.at_bound
+    );
 }

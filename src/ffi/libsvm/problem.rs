@@ -1,6 +1,6 @@
 //! From a caller's nodes and labels to checked data.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 
 use super::abi::{Nodes, svm_node, svm_problem};
@@ -82,7 +82,7 @@ impl Problem {
     /// The labels, cut to whole numbers, in order of first appearance; but +1 comes before -1.
     pub fn classes(&self) -> crate::Result<Classes> {
         let mut order = Vec::new();
-        let mut places = HashMap::new();
+        let mut places = BTreeMap::new();
         let labels = || self.targets.iter().map(|&y| y as c_int);
         if labels().all(|label| label == 1 || label == -1) && labels().any(|label| label == 1) {
             order.push(1);

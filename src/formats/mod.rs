@@ -20,6 +20,7 @@ mod source;
 
 pub use atomic::AtomicFile;
 pub use data::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
+#[cfg(feature = "libsvm")]
 pub(crate) use model::LibsvmArrays;
 pub use model::ModelFormat;
 pub use predictions::{PredictionStyle, PredictionWriter, csv_cell};

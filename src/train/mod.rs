@@ -40,6 +40,10 @@ pub(crate) const CALIBRATION_FOLDS: usize = 5;
 pub(crate) type Dealer<'a> = dyn FnMut(&[usize]) -> Vec<u32> + 'a;
 
 /// A model with the details of its training.
+#[cfg_attr(
+    not(feature = "libsvm"),
+    allow(dead_code, reason = "for LIBSVM's face")
+)]
 pub(crate) struct Fit {
     pub model: Model,
     /// The training row that each support vector is.
@@ -50,6 +54,10 @@ pub(crate) struct Fit {
 
 /// What solving one problem came to, after nu-SVC's rescaling.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    not(feature = "libsvm"),
+    allow(dead_code, reason = "for LIBSVM's face")
+)]
 pub(crate) struct Report {
     /// Whether this was a fold behind probabilities.
     pub held_out: bool,

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench legacy` uses the real module if `SMO_LEGACY_SOURCE` names it, and the C
 //! reference if not. Each figure is the C's processor time over ours, from each side's best run.
+//! Arguments such as `-- 900x24` choose other shapes.
 #![allow(unsafe_code, reason = "this calls C")]
 #![allow(dead_code, reason = "it uses a part of the tests' modules")]
 
@@ -36,7 +37,12 @@ fn main() {
         "| rows × features | `svm` | own loop | kernel | parity | smo | choice | first | second | random |"
     );
     println!("|---|---|---|---|---|---|---|---|---|---|");
-    for (rows, features) in SHAPES {
+    let asked: Vec<_> = std::env::args().filter_map(|text| shape(&text)).collect();
+    for &(rows, features) in if asked.is_empty() {
+        &SHAPES[..]
+    } else {
+        &asked
+    } {
         let problem = Problem::gaussian(rows, features, 1);
         let whole = ratio(c, |module| turn.svm(module, problem.raw(), 1));
         let mut calls = 0;
@@ -53,6 +59,11 @@ fn main() {
         }
         println!();
     }
+}
+
+fn shape(text: &str) -> Option<(usize, usize)> {
+    let (rows, features) = text.split_once('x')?;
+    Some((rows.parse().ok()?, features.parse().ok()?))
 }
 
 /// The seven step functions, each called on one row after another from the state `start`.

@@ -14,7 +14,7 @@ impl<'a> Sample<'a> {
     /// `x` holds `features` values for each label in `y`, row by row.
     ///
     /// This takes constant time: whole runs check the values themselves.
-    #[inline]
+    #[inline(always)]
     pub fn new(x: &'a [f64], features: usize, y: &'a [f64]) -> Result<Self, Error> {
         if y.len().checked_mul(features) != Some(x.len()) {
             return Err(bad_data(format_args!(
@@ -27,13 +27,13 @@ impl<'a> Sample<'a> {
     }
 
     /// The number of rows.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self) -> usize {
         self.y.len()
     }
 
     /// The number of values in a row.
-    #[inline]
+    #[inline(always)]
     pub fn features(&self) -> usize {
         self.features
     }
@@ -47,13 +47,13 @@ impl<'a> Sample<'a> {
         self.x
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_labelled(&self, row: usize) -> bool {
         self.y[row].abs() == 1.0
     }
 
     /// Checks that `row` exists and has a proper label.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_row(&self, row: usize) -> Result<(), Error> {
         if row < self.rows() && self.is_labelled(row) {
             return Ok(());
@@ -73,7 +73,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Checks that `values` has one entry for each row.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_length(&self, values: &[f64], name: &str) -> Result<(), Error> {
         if values.len() == self.rows() {
             return Ok(());
@@ -156,7 +156,7 @@ impl Settings {
         epsilon: 1e-12,
     };
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&self) -> Result<(), Error> {
         let refuse = |name, value, rule| {
             bad_argument(format_args!(
@@ -175,7 +175,7 @@ impl Settings {
     }
 
     /// How far a row whose y·f(x) − 1 is `slack` lies on the wrong side for its alpha.
-    #[inline]
+    #[inline(always)]
     pub(super) fn violation(&self, alpha: f64, slack: f64) -> f64 {
         if (slack > 0.0 && alpha > 0.0) || (slack < 0.0 && alpha < self.c) {
             slack.abs()

@@ -3,14 +3,17 @@
 
 use std::array::from_fn;
 
-use fearless_simd::{f64x2, f64x4, prelude::*};
+use fearless_simd::{dispatch, f64x2, f64x4, prelude::*};
 
 use super::Sample;
+use crate::kernel::simd::level;
 
 /// Rows worked on side by side: two vectors of sums, which hides the latency of an add.
 const BATCH: usize = 8;
 /// Products shorter than this overlap well enough when taken one after another.
-const MIN_BATCHED_FEATURES: usize = 6;
+const MIN_BATCHED_FEATURES: usize = 8;
+/// A sample with fewer values than this is done before vector code could start.
+const MIN_VECTORIZED_VALUES: usize = 128;
 
 /// The dot product, summed from the first term to the last.
 #[inline]
@@ -26,20 +29,70 @@ pub(super) fn pair_products(a: &[f64], b: &[f64]) -> [f64; 3] {
     })
 }
 
-/// Calls `visit` with each of `rows`, in order, and its products with the `points`.
+/// Some rows, in rising order. Any iterator is one; a scan of the alphas can use vectors too.
+pub(super) trait Selection: Sized {
+    fn plain(self) -> impl Iterator<Item = usize>;
+
+    #[inline(always)]
+    fn vectorized<S: Simd>(self, _simd: S) -> impl Iterator<Item = usize> {
+        Inlined(self.plain())
+    }
+}
+
+impl<I: Iterator<Item = usize>> Selection for I {
+    #[inline(always)]
+    fn plain(self) -> impl Iterator<Item = usize> {
+        self
+    }
+}
+
+/// An iterator whose `fold` is always inlined, so that it sees a constant length of row.
+struct Inlined<I>(I);
+
+impl<I: Iterator> Iterator for Inlined<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next()
+    }
+
+    #[inline(always)]
+    fn fold<T, F: FnMut(T, I::Item) -> T>(self, mut total: T, mut add: F) -> T {
+        for item in self.0 {
+            total = add(total, item);
+        }
+        total
+    }
+}
+
+/// Folds `add` over each of `rows`, in order, and its products with the `points`.
 #[inline(always)]
-pub(super) fn each_product<S: Simd, const POINTS: usize>(
+pub(super) fn fold_products<T, const POINTS: usize>(
+    sample: Sample,
+    rows: impl Selection,
+    points: [&[f64]; POINTS],
+    total: T,
+    add: impl FnMut(T, usize, [f64; POINTS]) -> T,
+) -> T {
+    if sample.values().len() < MIN_VECTORIZED_VALUES {
+        fold_products_singly(sample, Inlined(rows.plain()), points, total, add)
+    } else {
+        dispatch!(level(), simd => fold_products_with(simd, sample, rows.vectorized(simd), points, total, add))
+    }
+}
+
+#[inline(always)]
+fn fold_products_with<S: Simd, T, const POINTS: usize>(
     simd: S,
     sample: Sample,
     mut rows: impl Iterator<Item = usize>,
     points: [&[f64]; POINTS],
-    mut visit: impl FnMut(usize, [f64; POINTS]),
-) {
+    mut total: T,
+    mut add: impl FnMut(T, usize, [f64; POINTS]) -> T,
+) -> T {
     if sample.features() < MIN_BATCHED_FEATURES {
-        for row in rows {
-            visit(row, from_fn(|point| dot(sample.row(row), points[point])));
-        }
-        return;
+        return fold_products_singly(sample, rows, points, total, add);
     }
     while let Some(first) = rows.next() {
         // A short batch repeats its first row.
@@ -53,8 +106,49 @@ pub(super) fn each_product<S: Simd, const POINTS: usize>(
         }
         let products = batch_products(simd, from_fn(|lane| sample.row(batch[lane])), points);
         for lane in 0..len {
-            visit(batch[lane], from_fn(|point| products[point][lane]));
+            total = add(total, batch[lane], from_fn(|point| products[point][lane]));
         }
+    }
+    total
+}
+
+/// [`fold_products`] without vectors, for short rows or few of them.
+#[inline(always)]
+fn fold_products_singly<T, const POINTS: usize>(
+    sample: Sample,
+    rows: impl Iterator<Item = usize>,
+    points: [&[f64]; POINTS],
+    total: T,
+    add: impl FnMut(T, usize, [f64; POINTS]) -> T,
+) -> T {
+    #[inline(always)]
+    fn of_length<T, const POINTS: usize>(
+        features: usize,
+        values: &[f64],
+        rows: impl Iterator<Item = usize>,
+        points: [&[f64]; POINTS],
+        total: T,
+        mut add: impl FnMut(T, usize, [f64; POINTS]) -> T,
+    ) -> T {
+        let points: [_; POINTS] = from_fn(|point| &points[point][..features]);
+        rows.fold(
+            total,
+            #[inline(always)]
+            |total, row| {
+                let values = &values[row * features..][..features];
+                add(total, row, from_fn(|point| dot(values, points[point])))
+            },
+        )
+    }
+    // Setting up a loop costs more than these few terms, and a known length removes it.
+    match sample.features() {
+        2 => of_length(2, sample.values(), rows, points, total, add),
+        3 => of_length(3, sample.values(), rows, points, total, add),
+        4 => of_length(4, sample.values(), rows, points, total, add),
+        5 => of_length(5, sample.values(), rows, points, total, add),
+        6 => of_length(6, sample.values(), rows, points, total, add),
+        7 => of_length(7, sample.values(), rows, points, total, add),
+        features => of_length(features, sample.values(), rows, points, total, add),
     }
 }
 

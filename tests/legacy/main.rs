@@ -1,14 +1,34 @@
 //! The legacy interface, compared with the C that it replaces.
 #![allow(unsafe_code, reason = "these tests call C")]
 
+mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
+mod coverage;
+mod finish;
 mod headers;
 mod module;
 mod problems;
+mod programs;
+mod simplified;
 mod steps;
+mod whole;
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+/// An empty folder.
+fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("legacy")
+        .join(name);
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder).unwrap();
+    }
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
 
 /// Runs a command that must succeed.
 fn run(command: &mut Command) -> Output {

@@ -47,7 +47,7 @@ pub(super) struct Platt<'a, L> {
 
 impl<L: Lookup> Platt<'_, L> {
     /// If `row` breaks the optimality conditions, looks ever more widely for a partner.
-    #[inline]
+    #[inline(always)]
     pub(super) fn examine(&mut self, row: usize, random: &mut impl FnMut() -> u32) -> bool {
         let error = self.error(row);
         let slack = self.sample.y[row] * error;
@@ -62,6 +62,7 @@ impl<L: Lookup> Platt<'_, L> {
     }
 
     /// Tries the free row whose error is furthest from `error`.
+    #[inline(always)]
     pub(super) fn try_best_partner(&mut self, anchor: &mut Anchor, error: f64) -> bool {
         let (mut best, mut widest) = (None, 0.0);
         let errors = &*self.state.errors;
@@ -95,7 +96,7 @@ impl<L: Lookup> Platt<'_, L> {
     }
 
     /// Optimises two alphas together.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&mut self, anchor: &mut Anchor, j: usize) -> bool {
         let i = anchor.row;
         if i == j || !self.sample.is_labelled(j) {
@@ -116,7 +117,8 @@ impl<L: Lookup> Platt<'_, L> {
         let i = anchor.row;
         let (y_i, y_j) = (self.sample.y[i], self.sample.y[j]);
         let (old_i, old_j) = (self.state.alpha[i], self.state.alpha[j]);
-        let error_i = *anchor.error.get_or_insert_with(|| self.error(i));
+        let error_i = anchor.error.unwrap_or_else(|| self.error(i));
+        anchor.error = Some(error_i);
         let error_j = self.error(j);
         let [ii, ij, jj] = self.lookup.pair_products(i, j);
 
@@ -177,7 +179,7 @@ impl<L: Lookup> Platt<'_, L> {
     }
 
     /// f(x) − y, taken on trust from the state if the row is free.
-    #[inline]
+    #[inline(always)]
     fn error(&mut self, row: usize) -> f64 {
         if is_free(self.state.alpha[row], self.settings.c) {
             self.state.errors[row]

@@ -1,10 +1,7 @@
 //! A whole run's store of products between rows, and of the sums made from them.
 
-use fearless_simd::dispatch;
-
 use crate::classic::Sample;
-use crate::classic::products::{dot, each_product};
-use crate::kernel::simd::level;
+use crate::classic::products::{dot, fold_products};
 
 /// Neighbouring rows whose sums are computed together: their products fill one cache line.
 const BLOCK: usize = 8;
@@ -89,9 +86,9 @@ impl<'a> Gram<'a> {
                 None => missing.push(other),
             }
         }
-        let store = |other, [product]: [f64; 1]| line[other] = product;
+        let store = |(), other, [product]: [f64; 1]| line[other] = product;
         let (rows, points) = (missing.into_iter(), [self.sample.row(row)]);
-        dispatch!(level(), simd => each_product(simd, self.sample, rows, points, store));
+        fold_products(self.sample, rows, points, (), store);
         line
     }
 }

@@ -14,7 +14,7 @@ pub struct Steps<'a>(Platt<'a, Direct<'a>>);
 
 impl<'a> Steps<'a> {
     /// Checks the settings and lengths, in constant time.
-    #[inline]
+    #[inline(always)]
     pub fn new(sample: Sample<'a>, settings: Settings, state: State<'a>) -> Result<Self, Error> {
         settings.check()?;
         sample.check_length(state.alpha, "alpha")?;
@@ -29,7 +29,7 @@ impl<'a> Steps<'a> {
     }
 
     /// Optimises the alphas of two rows together: `svm_smo`.
-    #[inline]
+    #[inline(always)]
     pub fn optimize_pair(&mut self, row: usize, partner: usize) -> Result<bool, Error> {
         let mut anchor = self.anchor(row)?;
         self.0.sample.check_row(partner)?;
@@ -38,21 +38,21 @@ impl<'a> Steps<'a> {
 
     /// If `row` breaks the optimality conditions, tries the three ways of finding it a partner:
     /// `svm_alpha_choice`.
-    #[inline]
+    #[inline(always)]
     pub fn examine(&mut self, row: usize, mut random: impl FnMut() -> u32) -> Result<bool, Error> {
         self.0.sample.check_row(row)?;
         Ok(self.0.examine(row, &mut random))
     }
 
     /// Tries the free row whose error is furthest from `error`: `svm_alpha_choice_first`.
-    #[inline]
+    #[inline(always)]
     pub fn try_best_partner(&mut self, row: usize, error: f64) -> Result<bool, Error> {
         let mut anchor = self.anchor(row)?;
         Ok(self.0.try_best_partner(&mut anchor, error))
     }
 
     /// Tries each free row from a random place: `svm_alpha_choice_second`.
-    #[inline]
+    #[inline(always)]
     pub fn try_free_partners(
         &mut self,
         row: usize,
@@ -63,7 +63,7 @@ impl<'a> Steps<'a> {
     }
 
     /// Tries every row from a random place: `svm_alpha_choice_random`.
-    #[inline]
+    #[inline(always)]
     pub fn try_all_partners(
         &mut self,
         row: usize,
@@ -73,7 +73,7 @@ impl<'a> Steps<'a> {
         Ok(self.0.try_all_partners(&mut anchor, random()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn anchor(&self, row: usize) -> Result<Anchor, Error> {
         self.0.sample.check_row(row).map(|()| Anchor::new(row))
     }

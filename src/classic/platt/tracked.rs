@@ -1,14 +1,11 @@
 //! The lookup of a whole run, during which the data cannot change: it keeps lists of the rows
 //! that matter and, where that pays, their products.
 
-use fearless_simd::dispatch;
-
 use super::algorithm::Lookup;
 use super::gram::Gram;
 use crate::classic::problem::{Sample, is_free};
-use crate::classic::products::{each_product, pair_products};
+use crate::classic::products::{fold_products, pair_products};
 use crate::classic::scan::sum_over;
-use crate::kernel::simd::level;
 
 pub(super) struct Tracked<'a> {
     sample: Sample<'a>,
@@ -43,9 +40,7 @@ impl Lookup for Tracked<'_> {
         let (sample, support) = (self.sample, self.support.iter());
         match &mut self.gram {
             Some(gram) => gram.sum(alpha, support, row),
-            None => {
-                dispatch!(level(), simd => sum_over(simd, sample, alpha, support, sample.row(row)))
-            }
+            None => sum_over(sample, alpha, support, sample.row(row)),
         }
     }
 
@@ -76,7 +71,9 @@ impl Lookup for Tracked<'_> {
             free.for_each(|row| visit(row, [with_i[row], with_j[row]]));
         } else {
             let points = pair.map(|row| self.sample.row(row));
-            dispatch!(level(), simd => each_product(simd, self.sample, free, points, visit));
+            fold_products(self.sample, free, points, (), move |(), row, products| {
+                visit(row, products)
+            });
         }
     }
 

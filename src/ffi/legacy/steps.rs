@@ -62,7 +62,7 @@ pub unsafe extern "C" fn svm_smo(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe { smo_legacy_smo(null(), sample, alpha, b, ind1, ind2, svm_e) }
+    unsafe { step(null(), sample, alpha, b, ind1, svm_e, Call::Pair(ind2)) }
 }
 
 /// If row `ind1` breaks the optimality conditions, tries the next three functions in turn.
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn svm_alpha_choice(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe { smo_legacy_alpha_choice(null(), sample, alpha, b, ind1, svm_e) }
+    unsafe { step(null(), sample, alpha, b, ind1, svm_e, Call::Examine) }
 }
 
 /// Pairs row `ind1` with the free row whose error is furthest from `e1`.
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn svm_alpha_choice_first(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe { smo_legacy_alpha_choice_first(null(), sample, alpha, b, ind1, e1, svm_e) }
+    unsafe { step(null(), sample, alpha, b, ind1, svm_e, Call::BestPartner(e1)) }
 }
 
 /// Tries each free row as the partner of `ind1`, from a place given by one `rand()`.
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn svm_alpha_choice_second(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe { smo_legacy_alpha_choice_second(null(), sample, alpha, b, ind1, svm_e) }
+    unsafe { step(null(), sample, alpha, b, ind1, svm_e, Call::FreePartners) }
 }
 
 /// Tries every row as the partner of `ind1`, from a place given by one `rand()`.
@@ -131,7 +131,7 @@ pub unsafe extern "C" fn svm_alpha_choice_random(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe { smo_legacy_alpha_choice_random(null(), sample, alpha, b, ind1, svm_e) }
+    unsafe { step(null(), sample, alpha, b, ind1, svm_e, Call::AllPartners) }
 }
 
 /// `svm_smo` with settings.
@@ -148,9 +148,8 @@ pub unsafe extern "C" fn smo_legacy_smo(
     ind2: c_int,
     svm_e: *mut f64,
 ) -> c_int {
-    let call = |steps: &mut Steps, row| Ok(steps.optimize_pair(row, count(ind2, "ind2")?)?);
     // SAFETY: the same contract.
-    unsafe { step(settings, sample, alpha, b, ind1, svm_e, call) }
+    unsafe { step(settings, sample, alpha, b, ind1, svm_e, Call::Pair(ind2)) }
 }
 
 /// `svm_alpha_choice` with settings.
@@ -166,9 +165,8 @@ pub unsafe extern "C" fn smo_legacy_alpha_choice(
     ind1: c_int,
     svm_e: *mut f64,
 ) -> c_int {
-    let call = |steps: &mut Steps, row| Ok(steps.examine(row, libc_rand)?);
     // SAFETY: the same contract.
-    unsafe { step(settings, sample, alpha, b, ind1, svm_e, call) }
+    unsafe { step(settings, sample, alpha, b, ind1, svm_e, Call::Examine) }
 }
 
 /// `svm_alpha_choice_first` with settings.
@@ -185,9 +183,18 @@ pub unsafe extern "C" fn smo_legacy_alpha_choice_first(
     e1: f64,
     svm_e: *mut f64,
 ) -> c_int {
-    let call = |steps: &mut Steps, row| Ok(steps.try_best_partner(row, e1)?);
     // SAFETY: the same contract.
-    unsafe { step(settings, sample, alpha, b, ind1, svm_e, call) }
+    unsafe {
+        step(
+            settings,
+            sample,
+            alpha,
+            b,
+            ind1,
+            svm_e,
+            Call::BestPartner(e1),
+        )
+    }
 }
 
 /// `svm_alpha_choice_second` with settings.
@@ -203,9 +210,8 @@ pub unsafe extern "C" fn smo_legacy_alpha_choice_second(
     ind1: c_int,
     svm_e: *mut f64,
 ) -> c_int {
-    let call = |steps: &mut Steps, row| Ok(steps.try_free_partners(row, libc_rand)?);
     // SAFETY: the same contract.
-    unsafe { step(settings, sample, alpha, b, ind1, svm_e, call) }
+    unsafe { step(settings, sample, alpha, b, ind1, svm_e, Call::FreePartners) }
 }
 
 /// `svm_alpha_choice_random` with settings.
@@ -221,9 +227,16 @@ pub unsafe extern "C" fn smo_legacy_alpha_choice_random(
     ind1: c_int,
     svm_e: *mut f64,
 ) -> c_int {
-    let call = |steps: &mut Steps, row| Ok(steps.try_all_partners(row, libc_rand)?);
     // SAFETY: the same contract.
-    unsafe { step(settings, sample, alpha, b, ind1, svm_e, call) }
+    unsafe { step(settings, sample, alpha, b, ind1, svm_e, Call::AllPartners) }
+}
+
+enum Call {
+    Pair(c_int),
+    Examine,
+    BestPartner(f64),
+    FreePartners,
+    AllPartners,
 }
 
 /// Checks the arguments that all step functions share, and makes `call` with them.
@@ -235,15 +248,27 @@ unsafe fn step(
     b: *mut f64,
     ind1: c_int,
     svm_e: *mut f64,
-    call: impl FnOnce(&mut Steps, usize) -> Result<bool, Failure>,
+    call: Call,
 ) -> c_int {
     // SAFETY: the export's caller vouches for every pointer.
-    or_report(0, || unsafe {
-        let sample = sample::borrow(sample)?;
-        let state = borrow_state(sample, alpha, b, svm_e)?;
-        let mut steps = Steps::new(sample, settings::read(settings)?, state)?;
-        call(&mut steps, count(ind1, "ind1")?).map(c_int::from)
-    })
+    or_report(
+        0,
+        #[inline(always)]
+        || unsafe {
+            let sample = sample::borrow(sample)?;
+            let state = borrow_state(sample, alpha, b, svm_e)?;
+            let mut steps = Steps::new(sample, settings::read(settings)?, state)?;
+            let row = count(ind1, "ind1")?;
+            let moved = match call {
+                Call::Pair(ind2) => steps.optimize_pair(row, count(ind2, "ind2")?),
+                Call::Examine => steps.examine(row, libc_rand),
+                Call::BestPartner(error) => steps.try_best_partner(row, error),
+                Call::FreePartners => steps.try_free_partners(row, libc_rand),
+                Call::AllPartners => steps.try_all_partners(row, libc_rand),
+            };
+            Ok(moved?.into())
+        },
+    )
 }
 
 /// # Safety

@@ -36,7 +36,14 @@ install-libsvm: libsvm
 uninstall:
 	packaging/install uninstall
 
-.PHONY: headers
+.PHONY: demo headers
+
+# Trains on the 8 published rows from C, or on the file DATA.
+demo:
+	$(CARGO) build --release --lib --target-dir $(BUILD)
+	$(CC) -std=c99 -O2 -Iinclude examples/legacy_demo.c -o "$(BUILD)/release/legacy_demo" \
+		-L"$(BUILD)/release" -lsmo -Wl,-rpath,'$$ORIGIN'
+	@"$(BUILD)/release/legacy_demo" $(if $(DATA),"$(DATA)")
 
 # Renews include/ after a change to an export.
 headers:

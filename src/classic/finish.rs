@@ -1,11 +1,13 @@
 //! Judges a state, and takes it to the optimum with the main solver.
 
-use super::problem::bad_data;
 use super::scan::scanned_sum;
 use super::{Sample, Settings, State, dot};
-use crate::{Control, Error};
+use crate::kernel::{Frame, Gram};
+use crate::solver::{self, Dual, Variable};
+use crate::threads::Threads;
+use crate::{Control, Error, Kernel, Rows};
 
-/// The finisher aims this far inside the tolerance, so that six printed decimals are right.
+/// The finisher goes on to this share of the tolerance where rounding lets it.
 const REFINEMENT: f64 = 1e-4;
 /// A share of a value that is no more than rounding error.
 const DUST: f64 = 1e-12;
@@ -89,9 +91,42 @@ pub(super) fn optimum(
     control: &Control,
 ) -> Result<Fit, Error> {
     let start = feasible(alpha, sample.y, settings.c);
-    //SOLVE
-    let _ = (start, control, REFINEMENT, sample.values());
-    Err(bad_data(format_args!("no solver")))
+    let variable = |(alpha, &y): (f64, &f64)| Variable {
+        beta: alpha * y,
+        ..Variable::up_to(settings.c * y, y)
+    };
+    let rows = Rows::dense(sample.values(), sample.features())?;
+    let frame = Frame::new(Kernel::Linear, &rows);
+    let gram = Gram::new(&frame, &rows, &rows)?;
+    let mut dual = Dual {
+        rows: (0..sample.rows() as u32).collect(),
+        variables: start.into_iter().zip(sample.y).map(variable).collect(),
+        second_group: None,
+    };
+    let mut solve_to = |tolerance| -> Result<Fit, Error> {
+        let settings = solver::Settings {
+            tolerance,
+            relative_to_margin: false,
+            shrinking: true,
+            // A linear kernel's values are not worth storing.
+            memory: 0,
+        };
+        // The legacy module's users do not expect threads, and this is a small part of a run.
+        let alone = Control {
+            threads: 1,
+            ..*control
+        };
+        let solution = Threads::run(&alone, 0.0, |threads| {
+            solver::solve(&gram, &mut dual, &settings, threads)
+        })?;
+        let alpha = dual.variables.iter().map(|variable| variable.beta.abs());
+        Ok(Fit::new(sample, alpha.collect(), solution.b, true))
+    };
+    let good = solve_to(settings.tolerance)?;
+    match solve_to(settings.tolerance * REFINEMENT) {
+        Err(Error::NotConverged { .. }) => Ok(good),
+        refined => refined,
+    }
 }
 
 /// Alphas near the given ones that lie within 0 to `c` and have Σ alpha·y = 0.

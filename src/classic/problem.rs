@@ -198,7 +198,7 @@ pub(super) fn is_free(alpha: f64, c: f64) -> bool {
 }
 
 #[cold]
-pub(super) fn bad_data(message: std::fmt::Arguments) -> Error {
+fn bad_data(message: std::fmt::Arguments) -> Error {
     Error::Data(message.to_string())
 }
 

@@ -53,6 +53,11 @@ fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
             untaken.push(line.to_owned());
         }
     }
+    // No step leaves an alpha above C, so the test for that when printing cannot fail.
+    let unreachable = untaken
+        .iter()
+        .position(|line| line.contains("alpha[i] <= C"));
+    untaken.remove(unreachable.expect("an alpha above C was printed"));
     untaken
 }
 

@@ -39,7 +39,8 @@ fn train(problem: &Problem, seed: u64) -> Fit {
 }
 
 /// The values come from running the Python listing on these rows with the same partners.
-/// None of its faults shows in these runs.
+/// Its path often hangs on the last bit of a NumPy sum. These runs are ones that it repeats when
+/// its sums are reordered.
 #[test]
 fn scripted_steps_match_the_listing() {
     let check = |features: usize, c, (steps, checksum), b: f64, alpha: &[f64]| {
@@ -54,50 +55,59 @@ fn scripted_steps_match_the_listing() {
         assert_abs_diff_eq!(fit.b, b, epsilon = 1e-8);
     };
     let alpha = [
-        0.389990466,
-        0.6,
-        0.6,
-        0.010156824,
-        0.6,
-        0.6,
-        0.220166357,
-        0.6,
-        0.6,
-        0.6,
-    ];
-    check(2, 0.6, (7862, 61844121), 1.198451498, &alpha);
-    let alpha = [
-        0.1,
-        0.1,
-        0.1,
-        0.006988495,
-        0.1,
-        0.1,
-        0.006988495,
-        0.1,
-        0.1,
-        0.1,
-        0.1,
-        0.1,
-    ];
-    check(3, 0.1, (57, 7196), 1.024413582, &alpha);
-    let alpha = [
-        0.223351656,
-        1.305578202,
-        2.0,
+        0.432171266,
+        0.291330393,
+        0.359159127,
         0.0,
-        2.0,
-        2.0,
-        0.46058295,
-        2.0,
-        2.0,
-        2.0,
-        0.752004128,
-        2.0,
-        2.0,
-        0.130360533,
+        0.5,
+        0.5,
+        0.0,
+        0.5,
     ];
-    check(3, 2.0, (1272, 5086401), 1.021327985, &alpha);
+    check(2, 0.5, (158, 22505), 1.903259281, &alpha);
+    let alpha = [
+        0.1,
+        0.085965461,
+        0.1,
+        0.027822556,
+        0.1,
+        0.1,
+        0.013788017,
+        0.1,
+    ];
+    check(3, 0.1, (48, 3034), 0.965966283, &alpha);
+    let alpha = [
+        0.0,
+        0.435960385,
+        1.0,
+        0.0,
+        1.0,
+        0.0,
+        0.700633738,
+        1.0,
+        0.566723038,
+        0.972185792,
+        0.140771053,
+        1.0,
+    ];
+    check(4, 1.0, (1566, 6261476), 2.40522585, &alpha);
+    let alpha = [
+        0.1914152,
+        0.558497541,
+        0.6,
+        0.02617012,
+        0.6,
+        0.6,
+        0.0,
+        0.6,
+        0.6,
+        0.6,
+        0.393252461,
+        0.6,
+        0.6,
+        0.0,
+    ];
+    check(2, 0.6, (102, 28217), 1.711137921, &alpha);
 }
 
 #[test]

@@ -22,12 +22,11 @@ pub(super) fn or_report<T>(refusal: T, body: impl FnOnce() -> Result<T, Failure>
 fn tell_once(failure: Failure) {
     // Messages that differ only in their numbers have one cause.
     let mut hasher = DefaultHasher::new();
-    let words = failure
+    (failure
         .message
-        .replace("NaN", "")
-        .replace(" inf", "")
-        .replace("-inf", "");
-    (words.bytes().filter(u8::is_ascii_alphabetic)).for_each(|letter| hasher.write_u8(letter));
+        .split(|symbol: char| !symbol.is_alphanumeric()))
+    .filter(|word| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
+    .for_each(|word| hasher.write(word.as_bytes()));
     let cause = hasher.finish() | 1;
     for slot in &TOLD {
         match slot.compare_exchange(0, cause, Relaxed, Relaxed) {

@@ -40,7 +40,7 @@ fn train(problem: &Problem, seed: u64) -> Fit {
 
 /// The values come from running the Python listing on these rows with the same partners.
 /// Its path often hangs on the last bit of a NumPy sum. These runs are ones that it repeats when
-/// its sums are reordered.
+/// its errors are disturbed by 1e-14.
 #[test]
 fn scripted_steps_match_the_listing() {
     let check = |features: usize, c, (steps, checksum), b: f64, alpha: &[f64]| {
@@ -54,60 +54,48 @@ fn scripted_steps_match_the_listing() {
         assert_abs_diff_eq!(fit.alpha[..], alpha, epsilon = 1e-8);
         assert_abs_diff_eq!(fit.b, b, epsilon = 1e-8);
     };
+    let alpha = [0.060378201, 0.143554945, 0.215394236, 0.0, 0.867782507, 1.0];
+    check(3, 1.0, (96, 11439), 1.962721502, &alpha);
     let alpha = [
-        0.432171266,
-        0.291330393,
-        0.359159127,
+        0.397515276,
+        0.218555301,
+        0.411394068,
+        0.03607556,
+        0.445721518,
+        0.5,
         0.0,
         0.5,
-        0.5,
-        0.0,
-        0.5,
     ];
-    check(2, 0.5, (158, 22505), 1.903259281, &alpha);
+    check(4, 0.5, (185, 40222), 1.546753431, &alpha);
     let alpha = [
-        0.1,
-        0.085965461,
-        0.1,
-        0.027822556,
-        0.1,
-        0.1,
-        0.013788017,
-        0.1,
+        0.277238296,
+        0.0,
+        1.038192528,
+        0.0,
+        2.036579563,
+        2.595451068,
+        1.762664579,
+        2.519230397,
     ];
-    check(3, 0.1, (48, 3034), 0.965966283, &alpha);
+    check(6, 4.0, (418, 348362), 0.728224735, &alpha);
     let alpha = [
+        0.142947495,
+        0.25,
+        0.25,
+        0.019850849,
+        0.25,
+        0.25,
         0.0,
-        0.435960385,
-        1.0,
+        0.25,
+        0.25,
+        0.25,
         0.0,
-        1.0,
-        0.0,
-        0.700633738,
-        1.0,
-        0.566723038,
-        0.972185792,
-        0.140771053,
-        1.0,
+        0.25,
+        0.25,
+        0.123096647,
+        0.25,
     ];
-    check(4, 1.0, (1566, 6261476), 2.40522585, &alpha);
-    let alpha = [
-        0.1914152,
-        0.558497541,
-        0.6,
-        0.02617012,
-        0.6,
-        0.6,
-        0.0,
-        0.6,
-        0.6,
-        0.6,
-        0.393252461,
-        0.6,
-        0.6,
-        0.0,
-    ];
-    check(2, 0.6, (102, 28217), 1.711137921, &alpha);
+    check(2, 0.25, (58, 12122), 1.728590793, &alpha);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn train(problem: &Problem, seed: u64) -> Fit {
 
 /// The values come from running the Python listing on these rows with the same partners.
 /// Its path often hangs on the last bit of a NumPy sum. These runs are ones that it repeats when
-/// its errors are disturbed by 1e-14.
+/// its errors are disturbed by 1e-14, and in which none of its faults shows.
 #[test]
 fn scripted_steps_match_the_listing() {
     let check = |features: usize, c, (steps, checksum), b: f64, alpha: &[f64]| {
@@ -68,16 +68,13 @@ fn scripted_steps_match_the_listing() {
     ];
     check(4, 0.5, (185, 40222), 1.546753431, &alpha);
     let alpha = [
-        0.277238296,
-        0.0,
-        1.038192528,
-        0.0,
-        2.036579563,
-        2.595451068,
-        1.762664579,
-        2.519230397,
+        0.037657377,
+        0.127647678,
+        0.12477545,
+        0.053638176,
+        0.018850497,
     ];
-    check(6, 4.0, (418, 348362), 0.728224735, &alpha);
+    check(4, 1.0, (214, 48158), 1.545758182, &alpha);
     let alpha = [
         0.142947495,
         0.25,

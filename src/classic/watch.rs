@@ -66,11 +66,12 @@ impl<'a> Watch<'a> {
     }
 
     /// The least that the objective must still gain before the loop can end on a right answer.
+    /// If even the finisher cannot get there, the loop has no hope.
     fn gain_needed(&mut self, alpha: &[f64]) -> f64 {
         if self.goal.is_none() {
             self.goal = optimum(self.sample, self.settings, alpha, self.control).ok();
         }
-        self.goal.as_ref().map_or(0.0, |goal| {
+        self.goal.as_ref().map_or(f64::INFINITY, |goal| {
             // Within the tolerance T, the objective is at most T·Σ|alpha − optimal alpha| short.
             let distance: f64 = (alpha.iter().zip(&goal.alpha))
                 .map(|(a, b)| (a - b).abs())

@@ -16,9 +16,14 @@ const MIN_BATCHED_FEATURES: usize = 8;
 const MIN_VECTORIZED_VALUES: usize = 128;
 
 /// The dot product, summed from the first term to the last.
-#[inline]
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+    let len = a.len().min(b.len());
+    let ((a_pairs, a_last), (b_pairs, b_last)) = (a[..len].as_chunks(), b[..len].as_chunks());
+    // Two at a time, so that one instruction can make both products.
+    let sum = (a_pairs.iter().zip(b_pairs))
+        .fold(0.0, |sum, ([a0, a1], [b0, b1])| sum + a0 * b0 + a1 * b1);
+    (a_last.iter().zip(b_last)).fold(sum, |sum, (a, b)| sum + a * b)
 }
 
 /// a·a, a·b and b·b.

@@ -130,7 +130,12 @@ impl Run<'_> {
         // Duplicate rows have no curvature: the peak is at infinity, so the move goes to an end.
         let peak = old_j + slope / curvature.max(0.0).abs();
         let new_j = peak.min(high).max(low);
-        if peak.is_nan() || (new_j - old_j).abs() < MIN_MOVE {
+        let distance = (new_j - old_j).abs();
+        if peak.is_nan() || distance < MIN_MOVE {
+            // Rounding dust may still go to its bound: that leaves Σ alpha·y as near 0 as it was.
+            if distance <= 2.0 * f64::EPSILON * self.c {
+                self.alpha[j] = new_j;
+            }
             return false;
         }
         let new_i = (old_i + y_i * y_j * (old_j - new_j)).clamp(0.0, self.c);

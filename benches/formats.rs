@@ -1,24 +1,24 @@
 //! How fast files are read: `cargo bench --bench formats [-- FILE...]`.
 //!
 //! Without files it reads seeded text of several kinds. Each figure is the best of several runs
-//! from memory, in megabytes of unpacked text a second.
+//! from memory, in megabytes of unpacked text a second of processor time.
 
 use std::error::Error;
 use std::io::{Read, Write};
-use std::time::Instant;
 
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use rustix::time::{ClockId, clock_gettime};
 use smo::Control;
 use smo::formats::{Labels, ReadOptions, Source, read_dataset};
 
-/// 100,000 rows of 30 cells and a label; without a delimiter, LIBSVM text.
+/// 30,000 rows of 30 cells and a label; without a delimiter, LIBSVM text.
 fn text(delimiter: Option<char>, cell: impl Fn(f64) -> String) -> Vec<u8> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut text = String::new();
-    for row in 0..100_000 {
+    for row in 0..30_000 {
         let cells = (1..=30).map(|index| (index, cell(random.random_range(-9.0..9.0))));
         let cells = cells.map(|(index, cell)| match delimiter {
             Some(delimiter) => format!("{cell}{delimiter}"),
@@ -33,6 +33,11 @@ fn text(delimiter: Option<char>, cell: impl Fn(f64) -> String) -> Vec<u8> {
     text.into_bytes()
 }
 
+fn processor_seconds() -> f64 {
+    let now = clock_gettime(ClockId::ProcessCPUTime);
+    now.tv_sec as f64 + now.tv_nsec as f64 / 1e9
+}
+
 fn time(name: &str, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     let unpacked = MultiGzDecoder::new(bytes).read_to_end(&mut Vec::new());
     let megabytes = unpacked.unwrap_or(bytes.len()) as f64 / 1e6;
@@ -41,10 +46,10 @@ fn time(name: &str, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
         ..ReadOptions::default()
     };
     let mut best = f64::INFINITY;
-    for _ in 0..7 {
-        let start = Instant::now();
+    for _ in 0..5 {
+        let start = processor_seconds();
         read_dataset(Source::new(name, bytes), &options, &Control::default())?;
-        best = best.min(start.elapsed().as_secs_f64());
+        best = best.min(processor_seconds() - start);
     }
     let (rate, ms) = (megabytes / best, best * 1e3);
     println!("{name:40} {megabytes:6.1} MB {ms:8.1} ms {rate:6.0} MB/s");

@@ -1,5 +1,6 @@
 //! The `index:value` entries of LIBSVM's data files and model files.
 
+use super::decimal::leading_number;
 use super::lines::Lines;
 use super::quoted;
 use crate::{Error, Result, Rows, limits};
@@ -150,10 +151,10 @@ fn entry(text: &[u8]) -> Option<(u32, f64, &[u8])> {
     let number = rest
         .strip_prefix(b":")
         .filter(|_| rest.len() < text.len())?;
-    let (value, length) = fast_float2::parse_partial::<f64, _>(number).ok()?;
+    let (value, length) = leading_number(number)?;
     let rest = &number[length..];
     let ends = (rest.first()).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'#');
-    (ends && value.is_finite()).then_some((index as u32, value, rest))
+    ends.then_some((index as u32, value, rest))
 }
 
 /// Why the field at the start of `text`, the rest of the current line, is not an entry.

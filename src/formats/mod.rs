@@ -12,6 +12,7 @@
 
 mod atomic;
 mod data;
+mod decimal;
 mod entries;
 mod lines;
 mod model;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::decimal::push_number;
 use crate::{Label, Model, Prediction, Task, pairs};
 
 /// What a line of predictions holds. The default is the prediction alone, as it is.
@@ -107,15 +108,4 @@ pub fn csv_cell(text: &str) -> Cow<'_, str> {
         cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
     }
     cell
-}
-
-/// Appends the shortest text that reads back as exactly `number`.
-#[inline]
-pub(super) fn push_number(text: &mut Vec<u8>, number: f64) {
-    let whole = number as i32;
-    if f64::from(whole).to_bits() == number.to_bits() {
-        text.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
-    } else {
-        text.extend_from_slice(zmij::Buffer::new().format(number).as_bytes());
-    }
 }

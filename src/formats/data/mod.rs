@@ -4,6 +4,7 @@ mod columns;
 mod layout;
 mod number;
 mod options;
+mod plain;
 mod record;
 mod sample;
 mod sparse;

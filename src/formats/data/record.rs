@@ -16,17 +16,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Moves to the next row that is neither blank nor a comment, if there is one.
-    pub fn advance(&mut self, lines: &mut Lines, delimiter: u8, control: &Control) -> Result<bool> {
-        while lines.advance(control)? {
-            if self.split(lines, delimiter, control)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Splits the current line, and those that a quoted cell runs on to. False if it holds nothing.
+    /// Splits the current line, and any that a quoted cell runs on to. False if it holds no row.
     pub fn split(&mut self, lines: &mut Lines, delimiter: u8, control: &Control) -> Result<bool> {
         if super::is_remark(lines.text().trim_ascii_start()) {
             return Ok(false);

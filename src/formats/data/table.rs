@@ -3,6 +3,7 @@
 use super::columns::{Columns, Role};
 use super::layout::{Layout, broken_promise, is_comment};
 use super::number::{self, Spelled};
+use super::plain::PlainRows;
 use super::record::Record;
 use super::sample::{Sample, numbers};
 use super::targets::Gathered;
@@ -14,9 +15,11 @@ use crate::{Control, Dataset, Error, Result, Rows, Schema, limits};
 pub(super) struct TableReader {
     layout: Layout,
     roles: Vec<Role>,
+    label: Option<usize>,
     features: usize,
     schema: Schema,
     targets: Gathered,
+    plain: Option<PlainRows>,
     record: Record,
 }
 
@@ -39,7 +42,9 @@ impl TableReader {
         let is_feature = |role: &&Role| matches!(role, Role::Feature(_));
         Ok(Self {
             features: roles.iter().filter(is_feature).count(),
+            label: roles.iter().position(|&role| role == Role::Label),
             targets: Gathered::new(purpose, layout.notation),
+            plain: PlainRows::new(layout.delimiter, layout.notation),
             record: Record::default(),
             layout,
             roles,
@@ -54,19 +59,18 @@ impl TableReader {
         control: &Control,
     ) -> Result<Dataset<'static>> {
         let (mut values, mut rows) = (Vec::new(), 0);
+        let mut row = vec![0.0; self.features];
         while span.has_room(rows, values.len())? {
-            if !(self.record).advance(lines, self.layout.delimiter, control)? {
+            if !lines.advance(control)? {
                 match self.layout.promise {
                     Some(promise) if promise.1 != span.rows => {
                         return Err(broken_promise(promise, span.rows));
                     }
                     _ => break,
                 }
-            } else if !is_comment(&self.record, self.layout.width) {
-                let start = values.len();
-                limits::reserve(&mut values, self.features)?;
-                values.resize(start + self.features, 0.0);
-                self.read_row(&mut values[start..], lines)?;
+            } else if self.read_row(&mut row, lines, control)? {
+                limits::reserve(&mut values, row.len())?;
+                values.extend_from_slice(&row);
                 span.add(lines.number());
                 rows += 1;
             }
@@ -76,8 +80,25 @@ impl TableReader {
         Dataset::with_targets(rows, self.targets.take()?)?.with_schema(self.schema.clone())
     }
 
+    /// Reads the row that starts on the current line, if one does.
     #[inline]
-    fn read_row(&mut self, row: &mut [f64], lines: &Lines) -> Result<()> {
+    fn read_row(&mut self, row: &mut [f64], lines: &mut Lines, control: &Control) -> Result<bool> {
+        let (layout, line) = (&self.layout, lines.text());
+        if let Some(label) = (self.plain.as_mut()).and_then(|p| p.read(line, &self.roles, row)) {
+            if let Some(column) = self.label {
+                (self.targets).push(line[label].trim_ascii(), lines, || layout.place(column))?;
+            }
+            return Ok(true);
+        }
+        if !self.record.split(lines, layout.delimiter, control)?
+            || is_comment(&self.record, layout.width)
+        {
+            return Ok(false);
+        }
+        self.read_record(row, lines).map(|()| true)
+    }
+
+    fn read_record(&mut self, row: &mut [f64], lines: &Lines) -> Result<()> {
         let (record, layout) = (&self.record, &self.layout);
         if record.len() < layout.width || record.filled() > layout.width {
             let found = counted(record.filled().max(record.len().min(layout.width)), "cell");

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::str::FromStr;
 
 use super::arrays::{LibsvmArrays, coefficient_rows};
+use crate::formats::decimal::push_number;
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
-use crate::formats::predictions::push_number;
 use crate::formats::{counted, quoted};
 use crate::{Control, Error, Kernel, Label, ModelParts, Result, Row, Rows, Schema, Task, limits};
 

@@ -1,0 +1,89 @@
+//! The quick way through a table's usual row: numbers are parsed where they stand, and the cells
+//! are found on the way. Any other row is left to [`Record`](super::record::Record).
+
+use std::ops::Range;
+
+use super::columns::Role;
+use super::number::Notation;
+use super::record::SPACES;
+use crate::formats::decimal::leading_number;
+
+pub(super) struct PlainRows {
+    delimiter: u8,
+    /// With decimal commas, a copy of the line in which they have traded places with points.
+    swapped: Option<Vec<u8>>,
+}
+
+impl PlainRows {
+    /// `None` if no number of the table can be taken at face value.
+    pub fn new(delimiter: u8, notation: Notation) -> Option<Self> {
+        let is_mixed = notation.commas && (notation.points || delimiter == b',');
+        let swapped = notation.commas.then(Vec::new);
+        (!is_mixed).then_some(Self { delimiter, swapped })
+    }
+
+    /// Fills `row` and returns where the label is, if `line` is a usual row.
+    #[inline]
+    pub fn read(&mut self, line: &[u8], roles: &[Role], row: &mut [f64]) -> Option<Range<usize>> {
+        if super::is_remark(line.trim_ascii_start()) {
+            return None;
+        }
+        let delimiter = self.delimiter;
+        let line = match &mut self.swapped {
+            None => line,
+            Some(copy) => {
+                let swap = |&byte: &u8| byte ^ (u8::from(byte | 2 == b'.') * (b',' ^ b'.'));
+                copy.clear();
+                copy.try_reserve(line.len()).ok()?;
+                copy.extend(line.iter().map(swap));
+                copy
+            }
+        };
+        let is_space = |byte: u8| byte == b' ' || byte == b'\t' && delimiter != b'\t';
+        let ends_cell = |byte: u8| byte == delimiter || delimiter == SPACES && byte == b'\t';
+        let (mut rest, mut label, mut is_open) = (line, 0..0, true);
+        for role in roles {
+            while let [byte, after @ ..] = rest
+                && is_space(*byte)
+            {
+                rest = after;
+            }
+            if !is_open || delimiter == SPACES && rest.is_empty() {
+                return None;
+            }
+            let is_quoted = rest.first() == Some(&b'"');
+            rest = &rest[usize::from(is_quoted)..];
+            let length = if let Role::Feature(feature) = *role {
+                let (number, length) = leading_number(rest)?;
+                row[feature as usize] = number;
+                length
+            } else {
+                let ends = |&byte: &u8| {
+                    if is_quoted {
+                        byte == b'"'
+                    } else {
+                        ends_cell(byte)
+                    }
+                };
+                rest.iter().position(ends).unwrap_or(rest.len())
+            };
+            let start = line.len() - rest.len();
+            match role {
+                Role::Label => label = start..start + length,
+                Role::Blank if length > 0 => return None,
+                _ => {}
+            }
+            rest = &rest[length..];
+            if is_quoted {
+                rest = rest.strip_prefix(b"\"")?;
+            }
+            match rest {
+                [] => is_open = false,
+                [byte, after @ ..] if ends_cell(*byte) => rest = after,
+                _ => return None,
+            }
+        }
+        let is_empty = |&byte: &u8| byte == delimiter || is_space(byte);
+        rest.iter().all(is_empty).then_some(label)
+    }
+}

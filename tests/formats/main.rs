@@ -5,6 +5,8 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod fuzz_checks;
+mod hostile;
+mod kept;
 mod libsvm_models;
 mod models;
 mod mutations;

@@ -117,6 +117,11 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("1,2,a\n3,4,\"b\nc\"\n", "line 2, column 3 is not a label"),
         ("\"x\ny\",v,z\n1,2,a\n3,?,b\n", "line 4, column 2 (v)"),
         ("1,234\t2\ta\n3\t4\tb\n", "line 1, column 1 is ambiguous"),
+        ("1.234;2;a\n3;4;b\n", "line 1, column 1 is ambiguous"),
+        (
+            "label,x,y\n1,2,3\n2,4,5\n",
+            "column 1 (label) looks like it",
+        ),
         ("1.2.3,2,a\n3,4,b\n", "line 1, column 1 is not a number"),
         ("1;2;a\n3;--4;b\n", "line 2, column 2 is not a number"),
         ("1;2;a\n3;12,34,567;b\n", "line 2, column 2 is not a number"),
@@ -212,6 +217,11 @@ fn labels_are_classes_numbers_or_optional() {
             },
         )
     };
+    assert_eq!(
+        labels(&read("1,a b\n2,a\u{a0}b\n3,c\n").unwrap()),
+        ["a b", "a b", "c"]
+    );
+    assert_eq!(values(&read("1,250;a\n2;b\n").unwrap()), [1.25, 2.0]);
     let commas = read("1,5;0,5\n2,5;1,50\n3,5;1,5\n").unwrap();
     assert_eq!(labels(&commas), ["0.5", "1.5", "1.5"]);
     assert_eq!(

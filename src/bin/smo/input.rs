@@ -122,6 +122,12 @@ fn weighted_by_column(data: &Dataset<'static>, name: &str) -> Result<Dataset<'st
         )));
     };
     schema.feature_names.remove(column);
+    let is_feature = |place: &usize| {
+        schema.label_column != Some(*place) && !schema.ignored_columns.contains(place)
+    };
+    let place = (0..).filter(is_feature).nth(column);
+    schema.ignored_columns.extend(place);
+    schema.ignored_columns.sort_unstable();
     let (mut values, mut weights) = (Vec::new(), Vec::new());
     for row in data.rows().iter() {
         let others = (0..data.rows().features()).filter(|&j| j != column);

@@ -109,6 +109,7 @@ impl<'a> Columns<'a> {
     /// The roles in a training file, and what its model should remember of them.
     pub fn for_training(mut self, labels: Labels) -> Result<(Vec<Role>, Schema)> {
         let needs_labels = labels != Labels::Optional;
+        self.refuse_misplaced_label()?;
         match (&self.options.label, self.open().last()) {
             (LabelColumn::Usual, Some(&last)) if needs_labels || !self.has_measurements(last) => {
                 self.roles[last] = Some(Role::Label);
@@ -138,6 +139,23 @@ impl<'a> Columns<'a> {
             }
         }
         Ok((roles, schema))
+    }
+
+    /// Stops a column called "label" from becoming a feature while the last one is learnt.
+    fn refuse_misplaced_label(&self) -> Result<()> {
+        let (open, names) = (self.open(), self.layout.names());
+        let is_plain = |name: &String| ["label", "target"].contains(&&*name.to_lowercase());
+        let named = open.iter().find(|&&c| names.get(c).is_some_and(is_plain));
+        match (&self.options.label, named, open.last()) {
+            (LabelColumn::Usual, Some(&named), Some(&last)) if !self.is_called_label(last) => {
+                let [named, last] = [named, last].map(|column| self.layout.place(column));
+                Err(Error::Data(format!(
+                    "the label is usually last, in {last}, but {named} looks like it; \
+                     choose with --label"
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether a column holds numbers unlike labels: fractions, or many different ones.
@@ -230,7 +248,7 @@ impl<'a> Columns<'a> {
         let label = match open.len() {
             _ if !is_usual => None,
             count if count == features + 1 => match schema.label_column {
-                Some(_) => open.get(as_trained),
+                Some(_) => open.get(as_trained.min(features)),
                 None => called_label.or(open.last()),
             },
             _ => called_label.filter(|&column| Some(column) == open.last()),

@@ -65,12 +65,10 @@ impl Layout {
                 full.line
             )));
         }
-        let mut notation = Notation::default();
-        (body.iter().flat_map(Record::cells)).for_each(|cell| notation.learn(cell));
         let names = |header: &Record| (0..width).map(|c| name(header.cell(c))).collect();
         Ok(Self {
             delimiter,
-            notation: notation.between(delimiter),
+            notation: Notation::of(body.iter().flat_map(Record::cells), delimiter),
             width,
             header: header.map(|header| (header.line, names(header))),
             promise,

@@ -5,7 +5,6 @@
 pub(super) struct Notation {
     pub points: bool,
     pub commas: bool,
-    semicolons: bool,
 }
 
 /// What a cell spells.
@@ -35,27 +34,33 @@ impl Spelled {
 }
 
 impl Notation {
-    /// Takes note of a cell whose mark can only be a decimal mark.
-    pub fn learn(&mut self, cell: &[u8]) {
-        let Some(&mark) = cell.iter().rfind(|byte| b".,".contains(byte)) else {
-            return;
-        };
-        let doubtful = Notation {
+    /// What a file's first cells show.
+    pub fn of<'c>(cells: impl Iterator<Item = &'c [u8]>, delimiter: u8) -> Self {
+        const DOUBTFUL: Notation = Notation {
             points: true,
             commas: true,
-            ..*self
         };
-        let is_last = cell.iter().filter(|&&byte| byte == mark).count() == 1;
-        if is_last && matches!(doubtful.read(cell), Spelled::Number(_)) {
-            self.points |= mark == b'.';
-            self.commas |= mark == b',';
+        let (mut sure, mut unsure) = (Self::default(), Self::default());
+        for cell in cells {
+            let Some(&mark) = cell.iter().rfind(|byte| b".,".contains(byte)) else {
+                continue;
+            };
+            let is_single = cell.iter().filter(|&&byte| byte == mark).count() == 1;
+            let seen = match DOUBTFUL.read(cell) {
+                Spelled::Number(_) if is_single => &mut sure,
+                Spelled::Ambiguous => &mut unsure,
+                _ => continue,
+            };
+            seen.points |= mark == b'.';
+            seen.commas |= mark == b',';
         }
-    }
-
-    /// Settles a file without evidence: semicolons stand between cells where commas are decimal.
-    pub fn between(self, delimiter: u8) -> Self {
-        let semicolons = delimiter == b';';
-        Self { semicolons, ..self }
+        // Semicolons stand between cells where commas are decimal, and points may group.
+        match (delimiter, unsure.points) {
+            _ if sure != Self::default() => sure,
+            (b';', true) => DOUBTFUL,
+            (b';', false) => unsure,
+            _ => sure,
+        }
     }
 
     #[inline]
@@ -96,7 +101,6 @@ impl Notation {
             Some(at) if digits[..at].iter().any(is_mark) => None,
             Some(at) => match (digits[at], self.points, self.commas) {
                 (b'.', _, false) | (b',', false, true) => Some(at),
-                (_, false, false) if self.semicolons => Some(at),
                 (b'.', false, true) | (b',', true, false) => None,
                 _ => return Spelled::Ambiguous,
             },
@@ -146,7 +150,7 @@ pub(super) fn fault(spelled: Spelled, cell: &[u8]) -> String {
         Spelled::NotFinite => format!("is not a finite number: {cell}"),
         Spelled::Ambiguous => format!(
             "is ambiguous: the mark in {cell} may start decimals or group thousands; \
-             save the numbers with decimal points and without groups"
+             save numbers without groups, and with more or fewer than three decimals"
         ),
         _ => format!("is not a number: {cell}"),
     }

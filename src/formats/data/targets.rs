@@ -80,7 +80,8 @@ impl Gathered {
         let label = match self.notation.read(cell) {
             Spelled::Empty => return Err(fault(number::fault(Spelled::Empty, cell))),
             Spelled::Number(number) if is_respelled => Label::from_number(number),
-            _ => Label::new(text.trim()),
+            // A no-break space looks like any other, and must not make a class of its own.
+            _ => Label::new(text.trim().replace('\u{a0}', " ")),
         };
         if self.trains && self.missing.is_none() && is_gap(&label) {
             let cause = format!("has no label: {} is not a finite number", quoted(cell));

@@ -1,0 +1,9 @@
+//! Training parameters, on a few rows.
+#![no_main]
+
+#[path = "../../tests/formats/fuzz_checks.rs"]
+mod checks;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    checks::training(bytes);
+});

@@ -108,6 +108,24 @@ fn cross_validation_needs_no_model() {
 }
 
 #[test]
+fn the_classic_solvers_reach_the_same_optimum() {
+    let folder = folder();
+    let scaled = folder.json("train -t 0 -e 1e-6 --scale standard sides.csv model");
+    for solver in ["--solver platt", "--solver simplified"] {
+        assert_is_the_optimum_of_sides(&folder, &format!("{solver} sides.csv"));
+        assert_eq!(folder.json("predict sides.csv model")["accuracy"], 1.0);
+        let report = folder.json(&format!("train {solver} --scale standard sides.csv model"));
+        let [found, expected] = [&report, &scaled].map(|r| json_numbers(&r["weights"]));
+        assert_close(&found, &expected, 2e-3, solver);
+        let train = |rest: &str| folder.smo(&format!("train {solver} {rest} model"));
+        train("motors.csv").refused(1, &["3 classes"]);
+        for option in ["-t 2", "-s 1", "-b 1", "--balanced", "-v 2"] {
+            train(&format!("{option} sides.csv")).refused(2, &["--solver"]);
+        }
+    }
+}
+
+#[test]
 fn hints_name_the_option() {
     let folder = folder();
     let hint = |options: &str| folder.smo(&format!("train {options} model")).err;

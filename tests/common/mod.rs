@@ -15,7 +15,7 @@ pub fn skip(missing: &str) {
     );
     let test = std::thread::current().name().unwrap_or("test").to_owned();
     // Written directly, because the harness hides `eprintln!` from tests that pass.
-    writeln!(std::io::stderr(), "skipped {test}: it needs {missing}").unwrap();
+    _ = writeln!(std::io::stderr(), "skipped {test}: it needs {missing}");
 }
 
 /// A file or folder under `../shared`, or `None` after reporting a skip.

@@ -8,6 +8,7 @@ mod native;
 use std::io::Write;
 use std::path::Path;
 
+#[cfg(feature = "libsvm")]
 pub(crate) use arrays::LibsvmArrays;
 
 use super::lines::Lines;

@@ -20,10 +20,10 @@ const SHAPES: [(usize, usize); 7] = [
     (8, 2),
     (200, 2),
     (2500, 2),
-    (600, 6),
+    (300, 6),
     (900, 24),
     (260, 180),
-    (300, 200),
+    (100, 200),
 ];
 /// Each side runs at least twice, and until the two have taken this many seconds.
 const SECONDS: f64 = 0.3;

@@ -66,6 +66,10 @@ impl Selection for Scan<'_> {
 impl Scan<'_> {
     /// Offers the rows in order, until one is `found`.
     #[inline(always)]
+    #[expect(
+        clippy::manual_find,
+        reason = "`find` may be left outside the vector code"
+    )]
     pub(super) fn find(self, mut found: impl FnMut(usize) -> bool) -> Option<usize> {
         if self.alpha.len() < MIN_VECTORIZED_ROWS {
             return self.plain().find(|&row| found(row));

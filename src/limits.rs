@@ -10,6 +10,8 @@ pub const FEATURES: usize = 1 << 31;
 pub const COLUMNS: usize = 1_000_000;
 /// Classes in one model, which has a decision function for each pair of them.
 pub const CLASSES: usize = 2_000;
+/// Bytes in a label. A column's name is cut to this length.
+pub const LABEL_BYTES: usize = 4096;
 /// Bytes in one line of a text file.
 pub const LINE_BYTES: usize = 64 << 20;
 /// Bytes that any gzip file may unpack to. Past them, [`UNPACKED_RATIO`] applies.

@@ -163,7 +163,7 @@ fn entry_fault(text: &[u8], lines: &Lines) -> Error {
     let line = lines.text();
     let column = fields(&line[..line.len() - text.len()]).count() + 1;
     let field = split_field(text).0;
-    let spelled = String::from_utf8_lossy(field);
+    let spelled = String::from_utf8_lossy(&field[..field.len().min(limits::LABEL_BYTES)]);
     let parts = spelled.split_once(':');
     let is_index = |index: &str| !index.is_empty() && index.bytes().all(|b| b.is_ascii_digit());
     let cause = match parts.filter(|(index, _)| is_index(index)) {

@@ -150,6 +150,8 @@ fn a_precomputed_query_ignores_its_serial_number() {
     for text in ["7 0:9 1:1 2:2", "7 0:? 1:1 2:2", "1,2,7"] {
         assert_eq!(labels_of_row(text, &ReadOptions::default(), &model), ["7"]);
     }
+    let features = batches("7 1:1 2:2", &ReadOptions::default(), &model);
+    assert_refused(features, "a precomputed kernel needs 0:N");
 }
 
 #[test]

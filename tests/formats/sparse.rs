@@ -47,11 +47,14 @@ fn faults_name_their_line() {
         ("1 2147483648:1", "has an index too large"),
         ("1 99999999999999999999999:1", "has an index too large"),
         ("1:2 2:3", "line 3 has no label"),
+        ("End", "line 3 holds only \"End\""),
         ("1,2 1:3", "is not a single label"),
         ("nan 1:3", "line 3, column 1 has no label"),
     ] {
         assert_refused(read(format!("1 1:1\n2 1:2\n{line}\n")), cause);
     }
+    assert_refused(read("Results\n1 1:1\n2 1:2\n"), "line 1 holds only");
+    assert_eq!(labels(&read("no\nyes 1:1\n").unwrap()), ["no", "yes"]);
     assert_refused(
         read_with("1 1:1\n", &choosing("2", &[])),
         "it is LIBSVM text",

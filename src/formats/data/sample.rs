@@ -3,7 +3,7 @@
 use super::number::{Notation, Spelled, marks_missing};
 use super::record::{Record, SPACES};
 use crate::formats::lines::Lines;
-use crate::{Control, Error, Result};
+use crate::{Control, Error, Result, limits};
 
 /// The first rows of a table, titles and header included.
 pub(super) struct Sample {
@@ -83,7 +83,7 @@ pub(super) fn is_name(cell: &[u8]) -> bool {
 
 /// A cell as a column's name, on one line.
 pub(super) fn name(cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(cell);
+    let text = String::from_utf8_lossy(&cell[..cell.len().min(limits::LABEL_BYTES)]);
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

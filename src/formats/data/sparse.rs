@@ -49,13 +49,14 @@ impl SparseReader {
             }
             let mut rest = self.take_label(lines)?;
             let (serial, after) = split_field(rest);
-            if self.precomputed && self.trained.is_none() {
+            // At prediction the serial number may be anything, but shows that this is a kernel's row.
+            if self.precomputed && (self.trained.is_none() || !serial.starts_with(b"0:")) {
                 let column = own_column(serial, lines)?;
                 greatest_serial = greatest_serial.max((column as usize + 1, lines.number()));
                 limits::reserve(&mut own_columns, 1)?;
                 own_columns.push(column);
             }
-            if self.precomputed && serial.starts_with(b"0:") {
+            if self.precomputed {
                 rest = after;
             }
             entries.push(rest, lines)?;
@@ -96,6 +97,9 @@ impl SparseReader {
             ))),
             (true, true) => {
                 (self.targets).push(label, lines, || "column 1".into())?;
+                if rest.trim_ascii().is_empty() {
+                    self.targets.note_bare(lines);
+                }
                 Ok(rest)
             }
         }

@@ -19,8 +19,9 @@ pub(super) struct Gathered {
     places: HashMap<Box<[u8]>, u32>,
     spellings: Vec<Label>,
     of_rows: Vec<u32>,
-    /// The error that a label such as `n/a` is, if all other labels turn out to be numbers.
-    missing: Option<Error>,
+    /// The spellings that are no labels if all others turn out to be numbers, and the first's error.
+    doubted: Vec<u32>,
+    doubt: Option<Error>,
 }
 
 impl Gathered {
@@ -34,7 +35,8 @@ impl Gathered {
             places: HashMap::new(),
             spellings: Vec::new(),
             of_rows: Vec::new(),
-            missing: None,
+            doubted: Vec::new(),
+            doubt: None,
         }
     }
 
@@ -62,7 +64,7 @@ impl Gathered {
 
     #[cold]
     fn add_spelling(&mut self, cell: &[u8], fault: &dyn Fn(String) -> Error) -> Result<u32> {
-        const LONGEST: usize = 4096;
+        const LONGEST: usize = limits::LABEL_BYTES;
         let Ok(text) = str::from_utf8(cell) else {
             let cause = format!(
                 "is not UTF-8 text: {}; save the file as UTF-8",
@@ -83,9 +85,10 @@ impl Gathered {
             // A no-break space looks like any other, and must not make a class of its own.
             _ => Label::new(text.trim().replace('\u{a0}', " ")),
         };
-        if self.trains && self.missing.is_none() && is_gap(&label) {
+        if self.trains && is_gap(&label) {
             let cause = format!("has no label: {} is not a finite number", quoted(cell));
-            self.missing = Some(fault(cause));
+            self.doubted.push(self.spellings.len() as u32);
+            self.doubt.get_or_insert(fault(cause));
         }
         // Several spellings may name one class, but not endlessly many.
         if self.spellings.len() > 4 * limits::CLASSES {
@@ -96,6 +99,20 @@ impl Gathered {
         Ok(self.spellings.len() as u32 - 1)
     }
 
+    /// Notes that the latest label stood alone on its line, where a new word may be a title.
+    pub fn note_bare(&mut self, lines: &Lines) {
+        if let Some(&class) = self.of_rows.last().filter(|_| self.trains)
+            && let [label] = &self.spellings[class as usize..]
+            && label.number().is_none()
+            && self.doubted.last() != Some(&class)
+        {
+            let word = quoted(label.text());
+            let cause = format!(" holds only {word}, but the other labels are numbers");
+            self.doubted.push(class);
+            self.doubt.get_or_insert(lines.fault(cause));
+        }
+    }
+
     /// The labels since the last call.
     pub fn take(&mut self) -> Result<Targets<'static>> {
         let numbers = std::mem::take(&mut self.numbers);
@@ -104,10 +121,13 @@ impl Gathered {
         } else if self.of_rows.is_empty() {
             return Ok(Targets::None);
         }
-        let others = || self.spellings.iter().filter(|label| !is_gap(label));
-        let are_numbers = others().next().is_some() && others().all(|l| l.number().is_some());
-        if let Some(missing) = self.missing.take_if(|_| are_numbers) {
-            return Err(missing);
+        let is_trusted = |(class, _): &(u32, _)| self.doubted.binary_search(class).is_err();
+        let mut others = (0..).zip(&self.spellings).filter(is_trusted).peekable();
+        if others.peek().is_some()
+            && others.all(|(_, label)| label.number().is_some())
+            && let Some(doubt) = self.doubt.take()
+        {
+            return Err(doubt);
         }
         let of_rows = std::mem::take(&mut self.of_rows);
         Classes::sorted(self.spellings.clone(), of_rows).map(Targets::Classes)

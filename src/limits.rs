@@ -16,7 +16,9 @@ pub const LABEL_BYTES: usize = 4096;
 pub const LINE_BYTES: usize = 64 << 20;
 /// Bytes that any gzip file may unpack to. Past them, [`UNPACKED_RATIO`] applies.
 pub const UNPACKED_BYTES: u64 = 1 << 30;
-/// How many times its own size a gzip file may unpack to, once past [`UNPACKED_BYTES`].
+/// Lines that any gzip file may unpack to, since empty ones cost more than their bytes.
+pub const UNPACKED_LINES: usize = 50_000_000;
+/// How many times its own size a gzip file may unpack to, once past either limit above.
 pub const UNPACKED_RATIO: u64 = 200;
 
 /// Refuses a `count` of `things` above `limit`.

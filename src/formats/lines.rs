@@ -91,6 +91,7 @@ impl<'a> Lines<'a> {
                 limits::LINE_BYTES >> 20
             )));
         }
+        self.input.check_unpacked(self.at.last)?;
         let done = self.at.start;
         if !self.keeping && done > 0 {
             self.buffer.copy_within(done..self.filled, 0);

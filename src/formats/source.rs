@@ -116,19 +116,26 @@ impl<'a> Input<'a> {
             }
         };
         self.given += count as u64;
-        let taken = self.taken.get();
-        if self.given > limits::UNPACKED_BYTES.max(taken.saturating_mul(limits::UNPACKED_RATIO)) {
-            return Err(Error::Limit(format!(
-                "it unpacks to more than {} GiB and {} times its size, which is the limit; \
-                 if it is real data, unpack it first",
-                limits::UNPACKED_BYTES >> 30,
-                limits::UNPACKED_RATIO
-            )));
-        }
+        self.check_unpacked(0)?;
         if let Some(size) = self.size {
-            control.report((taken as f64 / size as f64).min(1.0));
+            control.report((self.taken.get() as f64 / size as f64).min(1.0));
         }
         Ok(count)
+    }
+
+    /// Refuses a gzip bomb, of which `lines` lines have been read.
+    pub fn check_unpacked(&self, lines: usize) -> Result<()> {
+        let is_large = self.given > limits::UNPACKED_BYTES || lines > limits::UNPACKED_LINES;
+        if is_large && self.given > self.taken.get().saturating_mul(limits::UNPACKED_RATIO) {
+            return Err(Error::Limit(format!(
+                "it unpacks to more than {} times its size, and to more than the limit of {} GiB \
+                 or {} lines; if it is real data, unpack it first",
+                limits::UNPACKED_RATIO,
+                limits::UNPACKED_BYTES >> 30,
+                limits::UNPACKED_LINES
+            )));
+        }
+        Ok(())
     }
 
     fn failure(&self, cause: io::Error) -> Error {

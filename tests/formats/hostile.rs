@@ -87,6 +87,7 @@ fn gzip_bombs_end_in_an_error() {
     let comment = format!("# {}\n", "-".repeat(999));
     for (piece, cause) in [
         ("\0", "longer than the limit"),
+        ("\n", "unpacks to more than"),
         (&comment, "unpacks to more than"),
         ("1 1:1 2:1 3:1 4:1\n", "not enough memory"),
         ("1,1,1,1,1,1,1,1,1\n", "not enough memory"),

@@ -47,9 +47,9 @@ pub const EDITED: Settings = Settings {
     epsilon: 1e-6,
 };
 
-#[link(name = "reference", kind = "static")]
-#[link(name = "edited", kind = "static")]
-#[cfg_attr(legacy_source, link(name = "original", kind = "static"))]
+#[link(name = "reference")]
+#[link(name = "edited")]
+#[cfg_attr(legacy_source, link(name = "original"))]
 unsafe extern "C" {
     pub safe static reference: Module;
     pub safe static edited: Module;

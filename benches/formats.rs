@@ -75,6 +75,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         "semicolons and decimal commas",
         &text(Some(';'), |v| six(v).replace('.', ",")),
     )?;
+    let quoted_commas = |value| format!("\"{}\"", six(value).replace('.', ","));
+    time(
+        "CSV, decimal commas in quotes",
+        &text(Some(','), quoted_commas),
+    )?;
+    time(
+        "CSV, true and false",
+        &text(Some(','), |v| (v > 0.0).to_string()),
+    )?;
+    time(
+        "CSV, padded cells",
+        &text(Some(','), |v| format!("{v:<11.6}")),
+    )?;
     time("spaces", &text(Some(' '), six))?;
     time("LIBSVM text, 6 decimals", &text(None, six))?;
     time("LIBSVM text, all ones", &text(None, |_| "1".into()))?;

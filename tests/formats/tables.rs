@@ -130,7 +130,7 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("1,3\n1,2,1\n3,4,-1\n", "line 1 promises 1 row, 2 found"),
         ("1\n2\n3\n", "leaves none for features"),
         ("PK\x03\x04\x14\0", "save the table as CSV"),
-        ("1\0,\02\0", "it is not text"),
+        ("1\x00,\x002\x00", "it is not text"),
         ("svm_type c_svc\n", "it is a model file"),
         ("1,2,1\n3,\x1b[2J,1\n5,6,2\n", "\"\\u{1b}[2J\""),
     ] {

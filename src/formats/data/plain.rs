@@ -4,22 +4,28 @@
 use std::ops::Range;
 
 use super::columns::Role;
-use super::number::Notation;
+use super::number::{Notation, Spelled};
 use super::record::SPACES;
 use crate::formats::decimal::leading_number;
 
 pub(super) struct PlainRows {
     delimiter: u8,
+    notation: Notation,
+    /// Whether a number can be parsed before its cell is known, as it cannot among mixed marks.
+    is_direct: bool,
     /// With decimal commas, a copy of the line in which they have traded places with points.
     swapped: Option<Vec<u8>>,
 }
 
 impl PlainRows {
-    /// `None` if no number of the table can be taken at face value.
-    pub fn new(delimiter: u8, notation: Notation) -> Option<Self> {
-        let is_mixed = notation.commas && (notation.points || delimiter == b',');
-        let swapped = notation.commas.then(Vec::new);
-        (!is_mixed).then_some(Self { delimiter, swapped })
+    pub fn new(delimiter: u8, notation: Notation) -> Self {
+        let is_direct = !(notation.commas && (notation.points || delimiter == b','));
+        Self {
+            delimiter,
+            notation,
+            is_direct,
+            swapped: (is_direct && notation.commas).then(Vec::new),
+        }
     }
 
     /// Fills `row` and returns where the label is, if `line` is a usual row.
@@ -29,7 +35,7 @@ impl PlainRows {
             return None;
         }
         let delimiter = self.delimiter;
-        let line = match &mut self.swapped {
+        let text = match &mut self.swapped {
             None => line,
             Some(copy) => {
                 let swap = |&byte: &u8| byte ^ (u8::from(byte | 2 == b'.') * (b',' ^ b'.'));
@@ -41,7 +47,7 @@ impl PlainRows {
         };
         let is_space = |byte: u8| byte == b' ' || byte == b'\t' && delimiter != b'\t';
         let ends_cell = |byte: u8| byte == delimiter || delimiter == SPACES && byte == b'\t';
-        let (mut rest, mut label, mut is_open) = (line, 0..0, true);
+        let (mut rest, mut label, mut is_open) = (text, 0..0, true);
         for role in roles {
             while let [byte, after @ ..] = rest
                 && is_space(*byte)
@@ -53,26 +59,35 @@ impl PlainRows {
             }
             let is_quoted = rest.first() == Some(&b'"');
             rest = &rest[usize::from(is_quoted)..];
-            let length = if let Role::Feature(feature) = *role {
-                let (number, length) = leading_number(rest)?;
+            let ends = |&byte: &u8| {
+                if is_quoted {
+                    byte == b'"'
+                } else {
+                    ends_cell(byte)
+                }
+            };
+            let length = if let Role::Feature(feature) = *role
+                && self.is_direct
+                && let Some((number, length)) = leading_number(rest)
+                && rest.get(length).is_none_or(ends)
+            {
                 row[feature as usize] = number;
                 length
             } else {
-                let ends = |&byte: &u8| {
-                    if is_quoted {
-                        byte == b'"'
-                    } else {
-                        ends_cell(byte)
-                    }
-                };
-                rest.iter().position(ends).unwrap_or(rest.len())
+                let start = line.len() - rest.len();
+                let cell = start..start + rest.iter().position(ends).unwrap_or(rest.len());
+                let spelled = || self.notation.read(line[cell.clone()].trim_ascii());
+                match *role {
+                    Role::Feature(feature) => match spelled() {
+                        Spelled::Number(number) => row[feature as usize] = number,
+                        _ => return None,
+                    },
+                    Role::Label => label = cell.clone(),
+                    Role::Blank if !cell.is_empty() => return None,
+                    Role::Blank | Role::Ignored => {}
+                }
+                cell.len()
             };
-            let start = line.len() - rest.len();
-            match role {
-                Role::Label => label = start..start + length,
-                Role::Blank if length > 0 => return None,
-                _ => {}
-            }
             rest = &rest[length..];
             if is_quoted {
                 rest = rest.strip_prefix(b"\"")?;

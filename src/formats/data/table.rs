@@ -19,7 +19,7 @@ pub(super) struct TableReader {
     features: usize,
     schema: Schema,
     targets: Gathered,
-    plain: Option<PlainRows>,
+    plain: PlainRows,
     record: Record,
 }
 
@@ -84,7 +84,7 @@ impl TableReader {
     #[inline]
     fn read_row(&mut self, row: &mut [f64], lines: &mut Lines, control: &Control) -> Result<bool> {
         let (layout, line) = (&self.layout, lines.text());
-        if let Some(label) = (self.plain.as_mut()).and_then(|p| p.read(line, &self.roles, row)) {
+        if let Some(label) = self.plain.read(line, &self.roles, row) {
             if let Some(column) = self.label {
                 (self.targets).push(line[label].trim_ascii(), lines, || layout.place(column))?;
             }

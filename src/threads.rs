@@ -1,7 +1,9 @@
 //! A thread pool for the length of one call, so that nothing outlives it: `fork` and `dlclose`
 //! are safe afterwards.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -9,6 +11,8 @@ use crate::{Control, Result};
 
 /// Below this many multiply-adds, starting threads costs more than it saves.
 const WORTH_A_POOL: f64 = 1e7;
+/// The multiply-adds in a piece of work that is worth handing to another thread.
+pub(crate) const LEAST_PIECE_WORK: usize = 1 << 17;
 /// More threads than this are taken as a slip of the hand.
 const MOST_THREADS: usize = 1024;
 
@@ -20,6 +24,15 @@ pub(crate) struct Threads<'a> {
 }
 
 impl<'a> Threads<'a> {
+    pub const ONE: Self = Self {
+        count: 1,
+        control: Control {
+            threads: 1,
+            progress: None,
+            cancelled: None,
+        },
+    };
+
     /// Runs `job`, in a pool if its `work` (in multiply-adds) is worth one and threads can start.
     pub fn run<R: Send>(control: &Control<'a>, work: f64, job: impl FnOnce(Self) -> R + Send) -> R {
         let with = |count| Self {
@@ -44,7 +57,7 @@ impl<'a> Threads<'a> {
             })
             .build();
         let result = match pool {
-            Ok(pool) => pool.install(|| job(with(count))),
+            Ok(pool) => pool.install(|| with_workers_awake(|| job(with(count)))),
             Err(_) => job(with(1)),
         };
         for handle in handles {
@@ -61,6 +74,13 @@ impl<'a> Threads<'a> {
     pub fn quiet(mut self) -> Self {
         self.control.progress = None;
         self
+    }
+
+    /// A piece's size, for `items` of `work` multiply-adds each that are best kept together: one
+    /// piece for each thread, unless they would be too small to be worth handing over.
+    pub fn share(self, items: usize, work: usize) -> usize {
+        let pieces = (items * work / LEAST_PIECE_WORK).clamp(1, self.count);
+        items.div_ceil(pieces).max(1)
     }
 
     /// Calls `job` on each piece of `size` items, with the place where the piece starts.
@@ -140,6 +160,35 @@ impl<'a> Threads<'a> {
         results.sort_unstable_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
     }
+}
+
+/// Runs `job` while the pool's other threads poll for work. Left to sleep, they would take longer
+/// to wake than a round of the solver takes.
+fn with_workers_awake<R: Send>(job: impl FnOnce() -> R + Send) -> R {
+    const PATIENCE: Duration = Duration::from_millis(2);
+    struct Finish<'a>(&'a AtomicBool);
+    impl Drop for Finish<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Relaxed);
+        }
+    }
+    let (finished, leader) = (AtomicBool::new(false), rayon::current_thread_index());
+    rayon::scope(|scope| {
+        scope.spawn_broadcast(|_, worker| {
+            let mut last_busy = Instant::now();
+            while Some(worker.index()) != leader && !finished.load(Relaxed) {
+                if rayon::yield_now() == Some(rayon::Yield::Executed) {
+                    last_busy = Instant::now();
+                } else if last_busy.elapsed() < PATIENCE {
+                    std::thread::yield_now();
+                } else {
+                    std::thread::sleep(PATIENCE / 20);
+                }
+            }
+        });
+        let _finish = Finish(&finished);
+        job()
+    })
 }
 
 /// A panic elsewhere is already on its way to the caller, so a poisoned lock needs no second one.

@@ -97,19 +97,19 @@ pub(super) fn optimum(
     };
     let rows = Rows::dense(sample.values(), sample.features())?;
     let frame = Frame::new(Kernel::Linear, &rows);
-    let gram = Gram::new(&frame, &rows, &rows)?;
+    // A linear kernel's values are not worth storing.
+    let gram = Gram::new(&frame, &rows, &rows, 0)?;
     let mut dual = Dual {
         rows: (0..sample.rows() as u32).collect(),
         variables: start.into_iter().zip(sample.y).map(variable).collect(),
         second_group: None,
+        to_fill: 0.0,
     };
     let mut solve_to = |tolerance| -> Result<Fit, Error> {
         let settings = solver::Settings {
             tolerance,
             relative_to_margin: false,
             shrinking: true,
-            // A linear kernel's values are not worth storing.
-            memory: 0,
         };
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control {

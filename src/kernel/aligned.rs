@@ -19,9 +19,17 @@ impl<T: Copy + Default> Aligned<T> {
         Self { store, start, len }
     }
 
+    /// The values that it would have room for after [`Aligned::reuse`] at `len`.
+    pub fn capacity_for(&self, len: usize) -> usize {
+        self.store
+            .len()
+            .saturating_sub(CACHE_LINE / size_of::<T>())
+            .max(len)
+    }
+
     /// Sets the length, leaving any values: for a buffer that is about to be overwritten.
     pub fn reuse(&mut self, len: usize) {
-        if self.start + len > self.store.len() {
+        if len > self.capacity_for(0) {
             *self = Self::zeros(len);
         }
         self.len = len;

@@ -11,7 +11,9 @@ use crate::data::{ColumnMap, Row, Rows};
 /// Rows with at least this share of non-zeros are multiplied as dense ones.
 const DENSE_SHARE: f64 = 0.25;
 /// A sparse column is kept in panels if at least this share of rows has it; rarer ones are indexed.
-const COMMON_SHARE: f64 = 1.0 / 64.0;
+const COMMON_SHARE: f64 = 1.0 / 16.0;
+/// Bounds the size of a packed source, however thinly its entries are spread.
+const MOST_COMMON: usize = 1024;
 /// The rows that a centre is the median of.
 const CENTRE_SAMPLE: usize = 31;
 
@@ -29,6 +31,8 @@ pub(crate) struct Frame {
     pub(super) width: usize,
     /// The slots below this are kept in panels.
     pub(super) common: usize,
+    /// The only value besides zero, in rows such as one-hot codes: see [`Marks`](super::marks::Marks).
+    pub(super) mark: Option<f64>,
     /// The multiply-adds in a typical dot product.
     pub(super) cost: usize,
 }
@@ -46,12 +50,16 @@ impl Frame {
             slots: None,
             width: 0,
             common: 0,
+            mark: None,
             cost: 1,
         };
         if kernel == Kernel::Precomputed || rows.is_empty() {
             return frame;
         }
-        if is_dense(rows) {
+        frame.mark = (rows.len() > super::marks::LINE)
+            .then(|| only_value(rows))
+            .flatten();
+        if frame.mark.is_none() && is_dense(rows) {
             let features = rows.features();
             (frame.width, frame.common, frame.cost) = (features, features, features);
             frame.centre_on(rows, 0..features as u32);
@@ -68,9 +76,14 @@ impl Frame {
         }
         let mut used: Vec<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
         let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;
+        let common_share = if self.mark.is_some() {
+            COMMON_SHARE / 32.0
+        } else {
+            crate::solver::knob("CS", COMMON_SHARE)
+        };
         // Only the common columns need an order.
         used.sort_by_key(|used| {
-            std::cmp::Reverse(if share(used) >= COMMON_SHARE {
+            std::cmp::Reverse(if share(used) >= common_share {
                 used.1
             } else {
                 0
@@ -82,8 +95,11 @@ impl Frame {
         }
         self.slots = Some(slots);
         self.width = used.len();
-        self.common = used.partition_point(|used| share(used) >= COMMON_SHARE);
-        self.cost = 2 * used.iter().map(share).sum::<f64>() as usize + 1;
+        self.common = used
+            .partition_point(|used| share(used) >= common_share)
+            .min(MOST_COMMON);
+        let entries: f64 = used.iter().map(share).sum();
+        self.cost = 1 + (entries * if self.mark.is_some() { 0.5 } else { 2.0 }) as usize;
         // Any other column's median is zero.
         let usual = used.iter().take_while(|used| share(used) > 0.5);
         self.centre_on(rows, usual.map(|used| used.0));
@@ -144,24 +160,26 @@ impl Frame {
         }
     }
 
-    /// A proven bound on the error of a weighted sum of kernel values at a point with `terms`
-    /// entries: this many roundings of the sum of |weight| × size over the sources.
-    #[inline]
-    pub(super) fn roundings(&self, squared_length: f64, terms: usize) -> f64 {
-        // Rounding the coordinates and adding the biases count as four more terms.
-        let terms = (terms + 4) as f64;
-        // The function itself, and the sum over one chunk of sources.
-        let rest = (8 + super::panels::SUM_ROUNDINGS) as f64;
-        match self.kernel {
-            // log2 K errs by `terms` roundings of (|u| + |v|)² / 2. With D = -log2 K,
-            // |v| ≤ |u| + √(2D) and √(K D / 2) < 0.52, so K errs by 2 ln 2 (|u| + 0.52)² of them.
-            Kernel::Rbf { .. } => 1.4 * terms * (squared_length.sqrt() + 0.52).powi(2) + rest,
-            Kernel::Polynomial { degree, .. } => {
-                (f64::from(degree) * (terms + 2.0) + rest) * self.size(squared_length)
-            }
-            _ => (terms + rest) * self.size(squared_length),
+    /// In a frame with a mark: the one coordinate that sources can have at `slot`.
+    #[inline(always)]
+    pub(super) fn mark_at(&self, slot: u32) -> f64 {
+        let mark = self.mark.unwrap_or_default() * self.scale;
+        match self.centre.get(slot as usize) {
+            Some(&centre) if centre != 0.0 => -mark,
+            _ => mark,
         }
     }
+}
+
+/// The one value other than zero, if there is just one and rows have few enough to count in a byte.
+fn only_value(rows: &Rows) -> Option<f64> {
+    let mut values = rows
+        .iter()
+        .flat_map(Row::values)
+        .filter(|&&value| value != 0.0);
+    let first = *values.next()?;
+    let count = values.try_fold(1, |count, &value| (value == first).then_some(count + 1))?;
+    (count <= 200 * rows.len()).then_some(first)
 }
 
 fn is_dense(rows: &Rows) -> bool {

@@ -1,6 +1,9 @@
 //! The kernel matrix of a data set, never formed whole: blocks of it, and its products with vectors.
 
-use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real};
+use std::sync::Arc;
+
+use super::cache::Pool;
+use super::{Aligned, Cache, Frame, Kernel, Normal, Panels, Points, Real};
 use crate::data::Rows;
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -22,6 +25,22 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
+    /// The `weights` that are not zero, numbered from 0.
+    pub fn of(weights: impl ExactSizeIterator<Item = f64>) -> Self {
+        let mut terms = Self {
+            ids: vec![0; weights.len()],
+            weights: vec![0.0; weights.len()],
+        };
+        let mut count = 0;
+        for (id, weight) in (0..).zip(weights) {
+            (terms.ids[count], terms.weights[count]) = (id, weight);
+            count += usize::from(weight != 0.0);
+        }
+        terms.ids.truncate(count);
+        terms.weights.truncate(count);
+        terms
+    }
+
     pub fn with_capacity(capacity: usize) -> Self {
         Self {
             ids: Vec::with_capacity(capacity),
@@ -60,8 +79,11 @@ pub(crate) struct Gram<'a> {
     frame: &'a Frame,
     rows: &'a Rows<'a>,
     /// The rows as a model keeps them: see [`Kernel::Precomputed`].
-    sources: &'a Rows<'a>,
+    pub(super) sources: &'a Rows<'a>,
     points: Held<'a>,
+    memory: usize,
+    pub(super) pool: Arc<Pool>,
+    shared_cache: Option<Arc<Cache>>,
 }
 
 /// Points are held in one precision only. Beside single ones, doubles are made as they are needed.
@@ -72,13 +94,18 @@ enum Held<'a> {
 
 /// A [`Gram`] seen through points that are ready made.
 pub(crate) struct View<'a, T> {
-    gram: &'a Gram<'a>,
-    points: &'a Points<'a, T>,
+    pub gram: &'a Gram<'a>,
+    pub(super) points: &'a Points<'a, T>,
 }
 
 impl<'a> Gram<'a> {
-    /// `sources` are `rows` again, unless the kernel is precomputed.
-    pub fn new(frame: &'a Frame, rows: &'a Rows<'a>, sources: &'a Rows<'a>) -> Result<Self> {
+    /// `sources` are `rows` again, unless the kernel is precomputed. Caches may take `memory` bytes.
+    pub fn new(
+        frame: &'a Frame,
+        rows: &'a Rows<'a>,
+        sources: &'a Rows<'a>,
+        memory: usize,
+    ) -> Result<Self> {
         let may_be_single = rows.len() > DOUBLE_ONLY_ROWS && frame.kernel != Kernel::Precomputed;
         let single = may_be_single.then(|| Points::new(frame, rows, None));
         let points = match single.filter(suits_single) {
@@ -90,7 +117,35 @@ impl<'a> Gram<'a> {
             rows,
             sources,
             points,
+            memory,
+            pool: Pool::new(memory),
+            shared_cache: None,
         })
+    }
+
+    /// Keeps one cache for all problems, which pays if they have most of their rows in common.
+    pub fn share_cache(&mut self, threads: Threads) {
+        let rows = self.rows.len();
+        let fits = rows.saturating_mul(rows * size_of::<f32>()) <= self.memory.saturating_mul(2);
+        let view = self
+            .single()
+            .filter(|_| fits && !self.is_linear() && self.is_small(rows));
+        self.shared_cache = view.map(|view| Arc::new(Cache::new(&view, counting(rows), threads)));
+    }
+
+    pub fn shared_cache(&self) -> Option<Arc<Cache>> {
+        self.shared_cache.clone()
+    }
+
+    /// Whether a problem has so few rows, for the cost of a kernel value, that whole rows of its
+    /// matrix are better stored than avoided.
+    pub fn is_small(&self, rows: usize) -> bool {
+        rows as f64 <= crate::solver::knob("SMALL", 100.0) * self.cost() as f64
+    }
+
+    /// The bytes that stored kernel values may take.
+    pub fn memory(&self) -> usize {
+        self.memory
     }
 
     /// The matrix in single precision, if that is good enough to search with.
@@ -181,13 +236,14 @@ impl Matrix<f64> for Gram<'_> {
 
 impl<T: Real> Matrix<T> for View<'_, T> {
     fn block(&self, ids: &[u32], out: &mut Aligned<T>, threads: Threads) -> usize {
-        let panels = Panels::new(self.points, ids);
+        let panels = Panels::new(self.points, ids, threads);
         let stride = panels.stride();
         out.reuse(ids.len() * stride);
         let size = piece_size(stride * self.gram.cost()) * stride;
         threads.pieces(out, size, |start, out| {
             let targets = &ids[start / stride..][..out.len() / stride];
-            panels.values(self.gram.sources, self.points, targets, out);
+            let mut rows: Vec<&mut [T]> = out.chunks_exact_mut(stride).collect();
+            panels.values(self.gram.sources, self.points, targets, &mut rows);
         });
         stride
     }
@@ -204,7 +260,7 @@ impl<T: Real> Matrix<T> for View<'_, T> {
         }
         self.gram
             .by_groups(terms, targets, threads, |ids, weights| {
-                let panels = Panels::new(self.points, ids);
+                let panels = Panels::new(self.points, ids, threads);
                 let weights = panels.padded(weights);
                 let size = piece_size(ids.len() * self.gram.cost()).max(24);
                 threads.pieces(sums, size, |start, sums| {
@@ -216,14 +272,16 @@ impl<T: Real> Matrix<T> for View<'_, T> {
 }
 
 impl View<'_, f32> {
-    /// A proven bound on the error of [`Matrix::add_sums`] at each target.
-    pub fn error_bound(&self, terms: &Terms) -> impl Fn(u32) -> f64 + use<'_> {
-        let sizes = terms.ids.iter().zip(&terms.weights);
-        let total: f64 = sizes
-            .map(|(&id, weight)| weight.abs() * self.points.size(id))
-            .sum();
-        let points = self.points;
-        move |target| total * points.error_rate(target)
+    /// K(row, row)
+    pub fn diagonal(&self, id: u32) -> f64 {
+        let squared_length = self.points.squared_length(id);
+        match self.gram.frame.kernel {
+            Kernel::Rbf { .. } => 1.0,
+            // Points have gamma in them already.
+            kernel => {
+                kernel.of(squared_length / kernel.gamma().unwrap_or(1.0).max(f64::MIN_POSITIVE))
+            }
+        }
     }
 }
 

@@ -4,11 +4,15 @@
 //! against any others. [`Gram`] is that machinery as the solver sees it.
 
 mod aligned;
+mod bound;
+mod cache;
+mod chunk;
 mod finish;
 mod frame;
 mod function;
 mod gram;
 mod linear;
+mod marks;
 mod panels;
 mod points;
 mod rare;
@@ -17,6 +21,7 @@ pub(crate) mod simd;
 mod vector;
 
 pub(crate) use aligned::Aligned;
+pub(crate) use cache::Cache;
 pub(crate) use frame::Frame;
 pub use function::Kernel;
 pub(crate) use gram::{Gram, Matrix, Terms, View, counting};

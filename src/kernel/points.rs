@@ -98,6 +98,7 @@ impl<'a, T: Real> Points<'a, T> {
         let Frame {
             scale,
             common,
+            mark,
             ref centre,
             slots: Some(ref slots),
             ..
@@ -106,23 +107,30 @@ impl<'a, T: Real> Points<'a, T> {
             return;
         };
         let mut squared_length = 0.0;
-        let mut scaled = |value: f64| {
+        let (row, start) = (self.row(i as u32), self.entries.len());
+        let mut push = |slot: u32, value: f64| {
             let x = T::of(value * scale);
             squared_length += x.wide() * x.wide();
-            x
+            let is_counted =
+                || value * scale == self.frame.mark_at(slot) && self.entries.len() - start < 255;
+            if (slot as usize) < common && (mark.is_none() || is_counted()) {
+                self.entries.push((slot, x));
+            } else if slot != NO_SLOT {
+                rare.push((slot, x));
+            }
         };
         usual.clear();
         usual.extend(centre.iter().map(|centre| -centre));
-        for (column, value) in self.row(i as u32).entries().filter(|entry| entry.1 != 0.0) {
-            match slots.get(column) {
-                NO_SLOT => _ = scaled(value),
-                slot if (slot as usize) < usual.len() => usual[slot as usize] += value,
-                slot if (slot as usize) < common => self.entries.push((slot, scaled(value))),
-                slot => rare.push((slot, scaled(value))),
+        for (column, value) in row.entries().filter(|entry| entry.1 != 0.0) {
+            let slot = slots.get(column);
+            match usual.get_mut(slot as usize) {
+                Some(centred) => *centred += value,
+                None => push(slot, value),
             }
         }
-        let moved = (0..).zip(usual.iter()).filter(|entry| *entry.1 != 0.0);
-        (self.entries).extend(moved.map(|(slot, &value)| (slot, scaled(value))));
+        for (slot, &value) in (0..).zip(usual.iter()).filter(|entry| *entry.1 != 0.0) {
+            push(slot, value);
+        }
         self.bounds.push(self.entries.len());
         self.entries.append(rare);
         self.bounds.push(self.entries.len());
@@ -175,15 +183,15 @@ impl<'a, T: Real> Points<'a, T> {
         self.frame.size(self.squared_length(i))
     }
 
-    /// A weighted sum of kernel values at point `i` errs by at most this, times the sum of
-    /// |weight| × size over its sources.
+    /// The roundings in `bias(u) + bias(v) + u·v` at point `i`, each of at most the largest
+    /// partial sum: one for each term, and five for the coordinates, products and biases.
     #[inline]
-    pub fn error_rate(&self, i: u32) -> f64 {
-        let terms = match self.frame.slots {
-            None => self.frame.width,
-            Some(_) => self.sparse(i).iter().map(|part| part.len()).sum(),
+    pub(super) fn roundings(&self, i: u32) -> f64 {
+        let terms = match (&self.frame.slots, self.frame.mark) {
+            (None, _) => self.frame.width,
+            (_, None) => self.sparse(i)[0].len() + self.sparse(i)[1].len(),
+            (_, Some(_)) => 2 + self.sparse(i)[1].len(),
         };
-        // A hundredth more covers products of errors, while they are small enough to be of use.
-        1.01 * T::ROUNDING * self.frame.roundings(self.squared_length(i), terms)
+        (terms + 5) as f64
     }
 }

@@ -26,7 +26,9 @@ impl<T: Real> RareIndex<T> {
         }
         let rare = || {
             (0..).zip(sources).flat_map(|(lane, &source)| {
-                let entries = points.sparse(source)[1].iter();
+                let entries = points.sparse(source)[1]
+                    .iter()
+                    .filter(|entry| entry.0 as usize >= frame.common);
                 entries.map(move |&(slot, x)| Entry { slot, lane, x })
             })
         };

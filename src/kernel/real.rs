@@ -22,7 +22,7 @@ pub(crate) trait Real: SimdFloatElement + Send + Sync + 'static {
     fn wide(self) -> f64;
 
     /// 2 to the power `x`, within 4 roundings.
-    fn exp2<S: Simd>(x: Vector<Self, S>) -> Vector<Self, S>;
+    fn exp2<S: Simd, const N: usize>(simd: S, x: [Vector<Self, S>; N]) -> [Vector<Self, S>; N];
 
     /// `values` with their last bits replaced by `places`, so that a maximum also tells its place.
     fn tagged<S: Simd>(values: Vector<Self, S>, places: Vector<Self, S>) -> Vector<Self, S>;
@@ -51,19 +51,27 @@ macro_rules! real {
             }
 
             #[inline(always)]
-            fn exp2<S: Simd>(x: S::$vector) -> S::$vector {
+            fn exp2<S: Simd, const N: usize>(simd: S, x: [S::$vector; N]) -> [S::$vector; N] {
                 // Adding this rounds to a whole number and leaves it in the last bits.
                 const ROUNDER: $float = 1.5 / $float::EPSILON;
-                let x = x.max($least);
-                let rounded = x + ROUNDER;
-                let fraction = x - (rounded - ROUNDER);
-                let [first, rest @ ..] = $polynomial;
-                let mut power = S::$vector::splat(x.token(), first);
-                for coefficient in rest {
-                    power = power.mul_add(fraction, coefficient);
+                let (mut rounded, mut fractions) = (x, x);
+                for v in 0..N {
+                    let x = x[v].max($least);
+                    rounded[v] = x + ROUNDER;
+                    fractions[v] = x - (rounded[v] - ROUNDER);
                 }
-                let exponent = rounded.to_bits() << ($float::MANTISSA_DIGITS - 1);
-                S::$vector::from_bits(power.to_bits() + exponent)
+                let [first, rest @ ..] = $polynomial;
+                let mut powers = [S::$vector::splat(simd, first); N];
+                for coefficient in rest {
+                    for v in 0..N {
+                        powers[v] = powers[v].mul_add(fractions[v], coefficient);
+                    }
+                }
+                for v in 0..N {
+                    let exponent = rounded[v].to_bits() << ($float::MANTISSA_DIGITS - 1);
+                    powers[v] = S::$vector::from_bits(powers[v].to_bits() + exponent);
+                }
+                powers
             }
 
             #[inline(always)]
@@ -123,7 +131,7 @@ mod tests {
     fn worst_exp2_error<T: Real, S: Simd>(simd: S) -> f64 {
         let errors = (0..=200_000).map(|i| {
             let x = T::of(T::LEAST_EXPONENT * (f64::from(i) / 2e5).powi(2));
-            let ours = T::exp2::<S>(Vector::<T, S>::splat(simd, x))[0].wide();
+            let ours = T::exp2(simd, [Vector::<T, S>::splat(simd, x)])[0][0].wide();
             (ours / x.wide().exp2() - 1.0).abs() / T::ROUNDING
         });
         errors.fold(0.0, f64::max)

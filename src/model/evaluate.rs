@@ -208,12 +208,9 @@ impl Uses {
         let mut values = Aligned::zeros(N * groups.first().map_or(0, Panels::stride));
         for (g, group) in groups.iter().enumerate() {
             let stride = group.stride();
-            group.values(
-                &parts.vectors,
-                points,
-                targets,
-                &mut values[..targets.len() * stride],
-            );
+            let mut rows = values.chunks_exact_mut(stride);
+            let mut rows = [(); N].map(|()| rows.next().unwrap_or_default());
+            group.values(&parts.vectors, points, targets, &mut rows);
             let ranges = self.starts[g * GROUP..].windows(2).take(GROUP);
             let values = &values[..];
             dispatch!(simd::level(), _simd => {

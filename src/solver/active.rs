@@ -1,24 +1,79 @@
 //! The variables still in play, and the choice of a block among them.
 
+use std::hint::select_unpredictable;
+
 use super::dual::{Dual, Extremes};
+use crate::Result;
+use crate::kernel::{Matrix, Terms, counting};
+use crate::threads::Threads;
 
 /// The variables that have not been set aside, and their rows.
 #[derive(Default)]
 pub(super) struct Active {
     /// In rising order.
     pub variables: Vec<u32>,
-    /// The places in [`Dual::rows`] of their rows, once each, and those rows.
+    /// The places in [`Dual::rows`] of their rows, once each.
     pub places: Vec<u32>,
-    pub ids: Vec<u32>,
+}
+
+/// The state of the active variables.
+pub(super) struct Survey {
+    pub gap: f64,
+    /// How many are free.
+    pub free: usize,
+    /// The residual that each group's free variables would share at the optimum: their mean or,
+    /// with none, the middle of the range.
+    pub levels: [f64; 2],
 }
 
 impl Active {
-    pub fn all(dual: &Dual) -> Self {
-        Self {
-            variables: (0..dual.variables.len() as u32).collect(),
-            places: (0..dual.rows.len() as u32).collect(),
-            ids: dual.rows.clone(),
+    /// The rows at `places`, which rise, with all their variables.
+    pub fn of(dual: &Dual, places: Vec<u32>) -> Self {
+        let mut variables = places.clone();
+        if dual.variables.len() > dual.rows.len() {
+            variables.extend(places.iter().map(|place| place + dual.rows.len() as u32));
         }
+
+        Self { variables, places }
+    }
+
+    pub fn all(dual: &Dual) -> Self {
+        Self::of(dual, counting(dual.rows.len()))
+    }
+
+    pub fn extend(&mut self, dual: &Dual, more: &Self) {
+        self.variables.extend(&more.variables);
+        // Two rising runs, which this sort merges in one pass.
+        self.variables.sort();
+        self.list_rows(dual);
+    }
+
+    fn list_rows(&mut self, dual: &Dual) {
+        self.places.clear();
+        self.places
+            .extend(self.variables.iter().map(|&v| dual.place(v) as u32));
+        if dual.variables.len() > dual.rows.len() {
+            self.places.sort();
+            self.places.dedup();
+        }
+    }
+
+    /// Adds `terms` to these rows' `sums`.
+    pub fn add_sums<T>(
+        &self,
+        matrix: &impl Matrix<T>,
+        terms: &Terms,
+        sums: &mut [f64],
+        threads: Threads,
+    ) -> Result<()> {
+        if terms.len() > 0 {
+            let mut changes = vec![0.0; self.places.len()];
+            matrix.add_sums(terms, &self.places, &mut changes, threads)?;
+            for (&place, change) in self.places.iter().zip(changes) {
+                sums[place as usize] += change;
+            }
+        }
+        Ok(())
     }
 
     /// Each group's active variables.
@@ -27,42 +82,61 @@ impl Active {
         self.variables.split_at(split).into()
     }
 
-    pub fn extremes(&self, dual: &Dual, sums: &[f64]) -> [Extremes; 2] {
-        self.by_group(dual).map(|variables| {
-            let mut extremes = Extremes::NONE;
+    pub fn survey(&self, dual: &Dual, sums: &[f64]) -> Survey {
+        let mut survey = Survey {
+            gap: 0.0,
+            free: 0,
+            levels: [0.0; 2],
+        };
+        for (variables, level) in self.by_group(dual).into_iter().zip(&mut survey.levels) {
+            let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0.0);
             for &v in variables {
-                extremes.include(own(dual, sums, v));
+                let own = own(dual, sums, v);
+                extremes.include(own);
+                free += usize::from(own.is_free());
+                total += select_unpredictable(own.is_free(), own.rise, 0.0);
             }
-            extremes
-        })
+            *level = match free {
+                0 => extremes.middle(),
+                _ => total / free as f64,
+            };
+            survey.gap = survey.gap.max(extremes.rise - extremes.fall);
+            survey.free += free;
+        }
+        survey
     }
 
-    /// Sets aside the variables at a bound that are further than `margin` from wanting to move.
-    pub fn shrink(&mut self, dual: &Dual, sums: &[f64], extremes: &[Extremes; 2], margin: f64) {
-        let mut kept = 0;
-        for i in 0..self.variables.len() {
-            let v = self.variables[i];
-            let (own, group) = (own(dual, sums, v), extremes[dual.group(v)]);
-            let free = own.rise == own.fall;
-            self.variables[kept] = v;
-            kept += usize::from(
-                free | (own.rise >= group.fall - margin) | (own.fall <= group.rise + margin),
-            );
-        }
-        if kept == self.variables.len() {
+    /// How many variables want to move, judged by their groups' `levels`.
+    pub fn violators(&self, dual: &Dual, sums: &[f64], levels: [f64; 2]) -> usize {
+        let violates = |&&v: &&u32| own(dual, sums, v).slack(levels[dual.group(v)]) < 0.0;
+        self.variables.iter().filter(violates).count()
+    }
+
+    /// Sets aside the variables that are content at a bound, except the `band` that are least so.
+    pub fn shrink(&mut self, dual: &Dual, sums: &[f64], survey: &Survey, band: usize, reach: f64) {
+        let worth_it = band + band / 4;
+        if self.variables.len() <= survey.free + worth_it {
             return;
         }
-        self.variables.truncate(kept);
-        self.places.clear();
-        self.places
-            .extend(self.variables.iter().map(|&v| dual.place(v) as u32));
-        if dual.variables.len() > dual.rows.len() {
-            // Two rising runs, which this sort merges in one pass.
-            self.places.sort();
-            self.places.dedup();
+        let slack = |&v: &u32| own(dual, sums, v).slack(survey.levels[dual.group(v)]) as f32;
+        let slacks: Vec<f32> = self.variables.iter().map(slack).collect();
+        // Positive floats are ordered as their bits are, and integers select faster.
+        let mut content: Vec<u32> = slacks
+            .iter()
+            .filter(|&&slack| slack > 0.0)
+            .map(|slack| slack.to_bits())
+            .collect();
+        if content.len() <= worth_it {
+            return;
         }
-        self.ids.clear();
-        (self.ids).extend(self.places.iter().map(|&place| dual.rows[place as usize]));
+        let edge = f32::from_bits(*content.select_nth_unstable(band).1).max(reach as f32);
+        let mut kept = 0;
+        for (i, slack) in slacks.into_iter().enumerate() {
+            self.variables[kept] = self.variables[i];
+            kept += usize::from(slack < edge);
+        }
+        self.variables.truncate(kept);
+        self.list_rows(dual);
     }
 
     /// Replaces the last block's `members` by up to `size` others: its newest free variables, to

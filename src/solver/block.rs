@@ -3,8 +3,9 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::dual::{Dual, Extremes, Variable};
-use crate::kernel::{Aligned, Matrix, Real, TAGS, Vector, load, simd};
+use super::dual::{Dual, Variable};
+use super::matrix::{OnDemand, SearchMatrix};
+use crate::kernel::{Aligned, Real, TAGS, Vector, load, simd};
 use crate::threads::Threads;
 
 /// The most variables in a block.
@@ -16,7 +17,7 @@ const BARRED: f64 = 1e30;
 #[derive(Default)]
 pub(super) struct Block<T> {
     pub variables: Vec<Variable>,
-    groups: Vec<u8>,
+
     group_count: usize,
     matrix: Aligned<T>,
     stride: usize,
@@ -26,34 +27,35 @@ pub(super) struct Block<T> {
 
 impl<T: Real> Block<T> {
     /// Takes a copy of the variables `members`. Residuals are held relative to their group's
-    /// middle, where few digits are needed.
+    /// level, where few digits are needed.
     pub fn load(
         &mut self,
-        matrix: &impl Matrix<T>,
+        matrix: &impl SearchMatrix<T>,
         dual: &Dual,
         sums: &[f64],
         members: &[u32],
-        extremes: &[Extremes; 2],
+        levels: [f64; 2],
         threads: Threads,
     ) {
-        let ids: Vec<u32> = members.iter().map(|&v| dual.rows[dual.place(v)]).collect();
-        let stride = matrix.block(&ids, &mut self.matrix, threads);
+        let on_demand = on_demand(matrix, dual, members);
+        let stride = match on_demand {
+            Some(_) => members.len().next_multiple_of(32),
+            None => matrix.block(&dual.places(members), &mut self.matrix, threads),
+        };
         (self.stride, self.group_count) = (stride, dual.groups());
         self.variables.clear();
         self.variables
             .extend(members.iter().map(|&v| dual.variables[v as usize]));
-        self.groups.clear();
-        self.groups
-            .extend(members.iter().map(|&v| dual.group(v) as u8));
         self.lines.reuse((2 + 2 * self.group_count) * stride);
         let (values, bars) = self.lines.split_at_mut(2 * stride);
         values.fill(T::default());
         bars.fill(T::of(BARRED));
-        let middles = extremes.map(Extremes::middle);
+
         for (i, (&v, variable)) in members.iter().zip(&self.variables).enumerate() {
             let group = dual.group(v);
-            values[i] = T::of(variable.target - sums[dual.place(v)] - middles[group]);
-            values[stride + i] = self.matrix[i * stride + i];
+            values[i] = T::of(variable.target - sums[dual.place(v)] - levels[group]);
+            values[stride + i] =
+                on_demand.map_or_else(|| self.matrix[i * stride + i], |whole| whole.diagonal(i));
             set_bars(&mut bars[2 * group * stride..], stride, i, variable);
         }
     }
@@ -64,25 +66,33 @@ impl<T: Real> Block<T> {
     }
 
     /// Steps until the block's gap is within `goal`, at most `limit` times. Returns the steps taken.
-    pub fn solve(&mut self, goal: f64, limit: usize) -> usize {
-        dispatch!(simd::level(), simd => self.solve_with(simd, T::of(goal), limit))
+    pub fn solve(&mut self, on_demand: Option<&dyn OnDemand<T>>, goal: f64, limit: usize) -> usize {
+        dispatch!(simd::level(), simd => self.solve_with(simd, on_demand, T::of(goal), limit))
     }
 
     #[inline(always)]
-    fn solve_with<S: Simd>(&mut self, simd: S, goal: T, limit: usize) -> usize {
+    fn solve_with<S: Simd>(
+        &mut self,
+        simd: S,
+        on_demand: Option<&dyn OnDemand<T>>,
+        goal: T,
+        limit: usize,
+    ) -> usize {
         let (stride, matrix) = (self.stride, &self.matrix[..]);
         let used = self
             .variables
             .len()
             .next_multiple_of(2 * Vector::<T, S>::LEN);
-        let row = |i: usize| &matrix[i * stride..][..used];
+        let row = |i: usize| {
+            &on_demand.map_or_else(|| &matrix[i * stride..], |whole| whole.row(i))[..used]
+        };
         let (residuals, lines) = self.lines.split_at_mut(stride);
         let (diagonal, bars) = lines.split_at_mut(stride);
         let (residuals, diagonal) = (&mut residuals[..used], &diagonal[..used]);
 
         // Groups take turns. Each step's change to the residuals is applied during the next search.
         let (mut steps, mut idle, mut group) = (0, 0, 0);
-        let mut pending = (T::default(), 0, 0);
+        let mut pending = (T::default(), diagonal, diagonal);
         let mut levels = [T::default(); 2];
         while steps < limit && idle < self.group_count {
             group = if group + 1 == self.group_count {
@@ -92,13 +102,13 @@ impl<T: Real> Block<T> {
             };
             idle += 1;
             let bars = &mut bars[2 * group * stride..][..2 * stride];
-            let (step, i, j) = std::mem::take(&mut pending);
+            let (step, row_i, row_j) = (std::mem::take(&mut pending.0), pending.1, pending.2);
             let i = update_and_find_riser(
                 simd,
                 residuals,
                 step,
-                row(i),
-                row(j),
+                row_i,
+                row_j,
                 &bars[..used],
                 levels[group],
             );
@@ -106,13 +116,14 @@ impl<T: Real> Block<T> {
                 continue;
             }
             levels[group] = residuals[i];
+            let row_i = row(i);
             let least_curvature =
                 T::of(4.0 * T::ROUNDING * diagonal[i].wide().abs() + 1.0 / BARRED);
             let (j, gap) = find_faller(
                 simd,
                 residuals,
                 diagonal,
-                row(i),
+                row_i,
                 &bars[stride..][..used],
                 i,
                 least_curvature,
@@ -121,7 +132,7 @@ impl<T: Real> Block<T> {
             if !(gap > goal && slope > T::default() && bars[stride + j] == T::default()) {
                 continue;
             }
-            let curvature = (diagonal[i] - row(i)[j]) + (diagonal[j] - row(i)[j]);
+            let curvature = (diagonal[i] - row_i[j]) + (diagonal[j] - row_i[j]);
             let curvature = if curvature > least_curvature {
                 curvature
             } else {
@@ -137,11 +148,21 @@ impl<T: Real> Block<T> {
             }
             set_bars(bars, stride, i, &self.variables[i]);
             set_bars(bars, stride, j, &self.variables[j]);
-            pending = (T::of(step), i, j);
+            pending = (T::of(step), row_i, row(j));
             (steps, idle) = (steps + 1, 0);
         }
         steps
     }
+}
+
+/// The matrix's own rows, if they serve as those of a block of `members`.
+pub(super) fn on_demand<'a, T>(
+    matrix: &'a impl SearchMatrix<T>,
+    dual: &Dual,
+    members: &[u32],
+) -> Option<&'a dyn OnDemand<T>> {
+    let is_whole = members.len() == dual.variables.len() && members.len() == dual.rows.len();
+    matrix.on_demand().filter(|_| is_whole)
 }
 
 #[inline(always)]

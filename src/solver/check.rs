@@ -4,12 +4,10 @@
 //! bound on its error shows that it cannot, so the gap is the one that f64 gives on all rows.
 
 use super::dual::{Dual, Extremes};
+use super::matrix::{Exact, Rough};
 use crate::Result;
-use crate::kernel::{Gram, Matrix, Terms, View};
+use crate::kernel::{Matrix, Terms, counting};
 use crate::threads::Threads;
-
-/// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
-const WORTH_SCREENING: usize = 1 << 20;
 
 /// The sums at the last check, so that the next adds only the terms that have changed.
 pub(super) struct Ledger {
@@ -21,8 +19,7 @@ pub(super) struct Ledger {
 
 /// One check's view of the problem.
 struct Audit<'a> {
-    gram: &'a Gram<'a>,
-    dual: &'a Dual,
+    exact: &'a Exact<'a>,
     whole: Terms,
     /// What has changed since the last check, if that is much the shorter.
     change: Option<Terms>,
@@ -38,70 +35,103 @@ impl Ledger {
         }
     }
 
-    /// Overwrites the running `sums`, of which only those at the places `fresh` are up to date.
-    /// Returns whether they are now checked: that is skipped if f32 shows a gap above `hopeless`.
-    pub fn check(
+    /// Brings the running `sums` up to date, except at the places `fresh`, where they already are.
+    pub fn refresh(
         &mut self,
-        gram: &Gram,
+        exact: &Exact,
         dual: &Dual,
         sums: &mut [f64],
         fresh: &[u32],
-        hopeless: f64,
+        single: &Rough,
         threads: Threads,
-    ) -> Result<bool> {
-        let coefficients = dual.coefficients();
-        let whole = dual.terms(coefficients.iter().copied());
-        let changes = coefficients.iter().zip(&self.coefficients);
-        let change = Some(dual.terms(changes.map(|(now, then)| now - then)))
-            .filter(|change| !gram.is_linear() && 4 * change.len() < 3 * whole.len());
-        self.coefficients = coefficients;
-        let work = whole.len() * sums.len() * gram.cost();
-        let audit = Audit {
-            gram,
-            dual,
+    ) -> Result<()> {
+        let audit = self.open(exact, dual, threads);
+        let stale = without(&counting(sums.len()), fresh);
+        self.screen(&audit, single, &stale)?;
+        stale
+            .iter()
+            .for_each(|&p| sums[p as usize] = self.sums[p as usize]);
+        fresh
+            .iter()
+            .for_each(|&p| self.errors[p as usize] = f64::INFINITY);
+        Ok(())
+    }
+
+    /// Overwrites the running `sums` with checked ones. `fresh` are the places of the active rows.
+    pub fn check(
+        &mut self,
+        exact: &Exact,
+        dual: &Dual,
+        sums: &mut [f64],
+        fresh: &[u32],
+        single: Option<&Rough>,
+        threads: Threads,
+    ) -> Result<()> {
+        let audit = self.open(exact, dual, threads);
+        let all = counting(sums.len());
+        if let Some(single) = single {
+            // Free rows give b, and rows that needed f64 last time are likely to again.
+            let is_near = |&place: &u32| {
+                self.errors[place as usize] == 0.0
+                    || variables_at(dual, sums, place).any(|(_, own)| own.is_free())
+            };
+            let near: Vec<u32> = fresh.iter().copied().filter(is_near).collect();
+            self.screen(&audit, single, &without(&all, &near))?;
+            self.settle(&audit, &near)?;
+            self.settle(&audit, &self.could_set_gap(dual))?;
+        } else {
+            self.settle(&audit, &all)?;
+        }
+        sums.copy_from_slice(&self.sums);
+        Ok(())
+    }
+
+    /// The rows known only roughly that, for all their error bounds can tell, hold an extreme.
+    fn could_set_gap(&self, dual: &Dual) -> Vec<u32> {
+        let places = 0..self.sums.len() as u32;
+        let mut certain = [Extremes::NONE; 2];
+        for (place, error) in places.clone().zip(&self.errors) {
+            for (group, own) in variables_at(dual, &self.sums, place) {
+                certain[group].include(Extremes {
+                    rise: own.rise - error,
+                    fall: own.fall + error,
+                });
+            }
+        }
+        let could = |&place: &u32| {
+            let error = self.errors[place as usize];
+            let is_clear = |(group, own): (usize, Extremes)| {
+                own.rise + error <= certain[group].rise && own.fall - error >= certain[group].fall
+            };
+            error != 0.0 && !variables_at(dual, &self.sums, place).all(is_clear)
+        };
+        places.filter(could).collect()
+    }
+
+    fn open<'a>(&mut self, exact: &'a Exact<'a>, dual: &Dual, threads: Threads<'a>) -> Audit<'a> {
+        let whole = Terms::of(dual.coefficients());
+        let changes = dual.coefficients().zip(&self.coefficients);
+        let change = Some(Terms::of(changes.map(|(now, then)| now - then)))
+            .filter(|change| !exact.gram.is_linear() && 4 * change.len() < 3 * whole.len());
+        self.coefficients.clear();
+        self.coefficients.extend(dual.coefficients());
+        Audit {
+            exact,
             whole,
             change,
             threads,
-        };
-        let mut unsettled: Vec<u32> = (0..sums.len() as u32).collect();
-
-        let single = gram
-            .single()
-            .filter(|_| work > WORTH_SCREENING && !gram.is_linear());
-        if let Some(single) = single {
-            // Rows that seem to be near the margin will need f64 anyway.
-            let bound = single.error_bound(&audit.whole);
-            let near = could_set_gap(dual, sums, fresh, fresh, |place| bound(dual.rows[place]));
-            let screened = without(&unsettled, &near);
-            self.screen(&audit, &single, &screened)?;
-            screened
-                .iter()
-                .for_each(|&p| sums[p as usize] = self.sums[p as usize]);
-            if Extremes::gap(&extremes(dual, sums, &unsettled)) > hopeless {
-                near.iter()
-                    .for_each(|&p| self.errors[p as usize] = f64::INFINITY);
-                return Ok(false);
-            }
-            self.settle(&audit, &near)?;
-            unsettled = could_set_gap(dual, &self.sums, &near, &screened, |place| {
-                self.errors[place]
-            });
         }
-        self.settle(&audit, &unsettled)?;
-        sums.copy_from_slice(&self.sums);
-        Ok(true)
     }
 
     /// Brings the rows at `places` up to date in f32.
-    fn screen(&mut self, audit: &Audit, single: &View<f32>, places: &[u32]) -> Result<()> {
+    fn screen(&mut self, audit: &Audit, single: &Rough, places: &[u32]) -> Result<()> {
         for (terms, places) in self.plan(audit, places, f64::is_finite) {
-            let bound = single.error_bound(terms);
-            for &place in &places {
-                self.errors[place as usize] += bound(audit.dual.rows[place as usize]);
+            super::count(8, terms.len() * places.len());
+            let results = single.bounded_sums(terms, &places, audit.threads)?;
+            for (&place, (sum, error)) in places.iter().zip(results) {
+                self.sums[place as usize] += sum;
+                self.errors[place as usize] += error;
             }
-            self.add(audit, &places, |ids, sums| {
-                single.add_sums(terms, ids, sums, audit.threads)
-            })?;
         }
         Ok(())
     }
@@ -109,9 +139,13 @@ impl Ledger {
     /// Brings the rows at `places` up to date in f64.
     fn settle(&mut self, audit: &Audit, places: &[u32]) -> Result<()> {
         for (terms, places) in self.plan(audit, places, |error| error == 0.0) {
-            self.add(audit, &places, |ids, sums| {
-                audit.gram.add_sums(terms, ids, sums, audit.threads)
-            })?;
+            let mut sums: Vec<f64> = places.iter().map(|&p| self.sums[p as usize]).collect();
+            audit
+                .exact
+                .add_sums(terms, &places, &mut sums, audit.threads)?;
+            for (&place, sum) in places.iter().zip(sums) {
+                self.sums[place as usize] = sum;
+            }
         }
         Ok(())
     }
@@ -132,28 +166,10 @@ impl Ledger {
         let kept = audit.change.as_ref().map(|change| (change, kept));
         kept.into_iter().chain([(&audit.whole, anew)])
     }
-
-    fn add(
-        &mut self,
-        audit: &Audit,
-        places: &[u32],
-        compute: impl FnOnce(&[u32], &mut [f64]) -> Result<()>,
-    ) -> Result<()> {
-        let ids: Vec<u32> = places
-            .iter()
-            .map(|&p| audit.dual.rows[p as usize])
-            .collect();
-        let mut sums = vec![0.0; ids.len()];
-        compute(&ids, &mut sums)?;
-        for (&place, sum) in places.iter().zip(sums) {
-            self.sums[place as usize] += sum;
-        }
-        Ok(())
-    }
 }
 
 /// The variables of the row at `place`, each as its group and its own extremes.
-fn row_extremes(dual: &Dual, sums: &[f64], place: u32) -> impl Iterator<Item = (usize, Extremes)> {
+fn variables_at(dual: &Dual, sums: &[f64], place: u32) -> impl Iterator<Item = (usize, Extremes)> {
     let variables = (place as usize..dual.variables.len()).step_by(dual.rows.len());
     variables.map(move |v| {
         (
@@ -161,35 +177,6 @@ fn row_extremes(dual: &Dual, sums: &[f64], place: u32) -> impl Iterator<Item = (
             Extremes::of(&dual.variables[v], sums[place as usize]),
         )
     })
-}
-
-/// The extremes among the rows at `places`.
-fn extremes(dual: &Dual, sums: &[f64], places: &[u32]) -> [Extremes; 2] {
-    let mut groups = [Extremes::NONE; 2];
-    for &place in places {
-        row_extremes(dual, sums, place).for_each(|(group, own)| groups[group].include(own));
-    }
-    groups
-}
-
-/// The `candidates` that are free or that, within their `error`, reach the extremes of the rows `known`.
-fn could_set_gap(
-    dual: &Dual,
-    sums: &[f64],
-    known: &[u32],
-    candidates: &[u32],
-    error: impl Fn(usize) -> f64,
-) -> Vec<u32> {
-    let groups = extremes(dual, sums, known);
-    let matters = |&place: &u32| {
-        let error = error(place as usize);
-        row_extremes(dual, sums, place).any(|(group, own)| {
-            let is_clear =
-                own.rise + error <= groups[group].rise && own.fall - error >= groups[group].fall;
-            own.rise == own.fall || !is_clear
-        })
-    };
-    candidates.iter().copied().filter(matters).collect()
 }
 
 /// `all` less `some`, both in rising order.

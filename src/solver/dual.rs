@@ -1,7 +1,5 @@
 //! The one problem that every task becomes.
 
-use crate::kernel::Terms;
-
 /// Maximise Σ tᵥβᵥ - ½ ΣΣ βᵤβᵥ K(u, v), with each β within its bounds and the sum over each
 /// group kept at its starting value.
 #[derive(Clone, Default)]
@@ -12,6 +10,8 @@ pub(crate) struct Dual {
     pub variables: Vec<Variable>,
     /// Where the second group of variables starts, if there are two.
     pub second_group: Option<usize>,
+    /// If not zero: the variables start at zero, and each group must first move this far in all.
+    pub to_fill: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,10 @@ impl Dual {
         if v < rows { v } else { v - rows }
     }
 
+    pub(super) fn places(&self, variables: &[u32]) -> Vec<u32> {
+        variables.iter().map(|&v| self.place(v) as u32).collect()
+    }
+
     #[inline(always)]
     pub(super) fn group(&self, v: u32) -> usize {
         usize::from(v as usize >= self.second_group.unwrap_or(usize::MAX))
@@ -76,21 +80,15 @@ impl Dual {
     }
 
     /// The sum of each row's variables.
-    pub fn coefficients(&self) -> Vec<f64> {
+    pub fn coefficients(&self) -> impl ExactSizeIterator<Item = f64> {
         let (first, second) = self.variables.split_at(self.rows.len());
-        let mut sums: Vec<f64> = first.iter().map(|variable| variable.beta).collect();
-        for (sum, variable) in sums.iter_mut().zip(second) {
-            *sum += variable.beta;
-        }
-        sums
+        let rows = first.iter().enumerate();
+        rows.map(|(i, variable)| variable.beta + second.get(i).map_or(0.0, |other| other.beta))
     }
 
-    /// The rows whose weight is not zero, given a weight for each.
-    pub fn terms(&self, weights: impl Iterator<Item = f64>) -> Terms {
-        let weighted = self.rows.iter().zip(weights).filter(|term| term.1 != 0.0);
-        let mut terms = Terms::with_capacity(self.rows.len());
-        weighted.for_each(|(&id, weight)| terms.push(id, weight));
-        terms
+    /// How many variables are not zero.
+    pub(super) fn support(&self) -> usize {
+        self.variables.iter().filter(|v| v.beta != 0.0).count()
     }
 }
 
@@ -134,11 +132,17 @@ impl Extremes {
         };
     }
 
-    /// The KKT gap of all groups.
-    pub fn gap(groups: &[Self; 2]) -> f64 {
-        groups
-            .iter()
-            .fold(0.0, |gap, group| gap.max(group.rise - group.fall))
+    /// Of a single variable: whether it can move either way.
+    #[inline(always)]
+    pub fn is_free(self) -> bool {
+        self.rise == self.fall
+    }
+
+    /// Of a single variable: how far it is from wanting to move. A free one never has any.
+    #[inline(always)]
+    pub fn slack(self, level: f64) -> f64 {
+        let (above, below) = (level - self.rise, self.fall - level);
+        if above < below { above } else { below }
     }
 
     /// Halfway between them, or the only one there is.

@@ -7,16 +7,19 @@ mod active;
 mod block;
 mod check;
 mod dual;
+mod matrix;
 mod newton;
+mod queue;
 mod search;
 
 use active::Active;
 use check::Ledger;
-use dual::Extremes;
+
 pub(crate) use dual::{Dual, Variable};
+use matrix::{Exact, Rough};
 use search::{End, Search};
 
-use crate::kernel::{Gram, Matrix};
+use crate::kernel::Gram;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -43,14 +46,15 @@ const PATIENCE: [u32; 2] = [2, 50];
 /// A smaller [`Solution::margin`] cannot be told from none, so it ends a search that is relative to it.
 pub(crate) const LEAST_MARGIN: f64 = 1e-8;
 
+/// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
+const WORTH_SCREENING: usize = 1 << 20;
+
 pub(crate) struct Settings {
     /// The largest KKT gap that counts as converged.
     pub tolerance: f64,
     /// Whether the tolerance is relative to [`Solution::margin`], where that is below 1.
     pub relative_to_margin: bool,
     pub shrinking: bool,
-    /// The bytes that stored kernel values may take.
-    pub memory: usize,
 }
 
 impl Settings {
@@ -80,46 +84,61 @@ pub(crate) fn solve(
     settings: &Settings,
     threads: Threads,
 ) -> Result<Solution> {
-    let start = dual.terms(dual.coefficients().into_iter());
     let mut ledger = Ledger::new(dual.rows.len());
-    let mut search = Search::new(gram, dual, settings, threads);
-    let mut single = gram.single();
-    search.update_sums(|ids, sums, threads| match &single {
-        Some(single) => single.add_sums(&start, ids, sums, threads),
-        None => gram.add_sums(&start, ids, sums, threads),
-    })?;
-    drop(start);
-
+    let rows = dual.rows.clone();
+    let exact = Exact { gram, rows: &rows };
+    let mut search = Search::new(&exact, dual, settings, threads);
+    let mut single = Rough::new(gram, &rows, threads);
+    search.cached = single.as_ref().is_some_and(Rough::is_cached);
     let mut tolerance = settings.tolerance;
     let (mut least_gap, mut failures) = (f64::INFINITY, 0);
+    let mut refreshed = false;
     loop {
         // A little below the tolerance, so that rounding seldom fails the check.
         let goal = 0.9 * tolerance;
-        let end = match &single {
+        let end = match &mut single {
             Some(single) => search.run(single, goal)?,
-            None => search.run(gram, goal)?,
+            None => search.run(&mut Exact { gram, rows: &rows }, goal)?,
         };
-        let hopeless = if single.is_some() && end == End::Settled {
-            2.0 * tolerance
-        } else {
-            f64::INFINITY
-        };
-        let checked = ledger.check(
-            gram,
+        let fresh = std::mem::replace(&mut search.active, Active::all(search.dual)).places;
+        let work = search.dual.support() * search.sums.len() * gram.cost();
+        let screen = single
+            .as_ref()
+            .filter(|_| work > WORTH_SCREENING && !gram.is_linear());
+        if let Some(single) = screen
+            && (end == End::Stale
+                || end == End::Settled && !refreshed && fresh.len() < search.sums.len())
+        {
+            refreshed = true;
+            count(10, 1);
+            ledger.refresh(
+                &exact,
+                search.dual,
+                &mut search.sums,
+                &fresh,
+                single,
+                threads,
+            )?;
+            let gap = search.active.survey(search.dual, &search.sums).gap;
+            if knob("TRACE", 0.0) > 0.0 {
+                eprintln!("refresh {end:?} {gap}");
+            }
+            if gap > tolerance {
+                continue;
+            }
+        }
+        ledger.check(
+            &exact,
             search.dual,
             &mut search.sums,
-            &search.active.places,
-            hopeless,
+            &fresh,
+            screen,
             threads,
         )?;
         count(6, 1);
-        search.active = Active::all(search.dual);
         let solution = measure(&search);
         if knob("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "check {end:?} single {} checked {checked} {solution:?}",
-                single.is_some()
-            );
+            eprintln!("check {end:?} single {}  {solution:?}", single.is_some());
         }
         if settings.relative_to_margin {
             tolerance = settings.tolerance * solution.margin.clamp(LEAST_MARGIN, 1.0);
@@ -129,13 +148,13 @@ pub(crate) fn solve(
         }
         let finite =
             search.sums.iter().all(|sum| sum.is_finite()) && solution.objective.is_finite();
-        if checked && finite && solution.gap <= tolerance {
+        if finite && solution.gap <= tolerance {
             return Ok(solution);
         }
         failures = if solution.gap < 0.9 * least_gap {
             0
         } else {
-            failures + 1
+            failures + u32::from(end != End::Stale)
         };
         least_gap = least_gap.min(solution.gap);
         if single.is_some() && finite && (end == End::Drowned || failures > PATIENCE[0]) {
@@ -149,27 +168,18 @@ pub(crate) fn solve(
     }
 }
 
-/// A group's offset is the mean over its free variables or, with none, the middle of its range.
 fn measure(search: &Search) -> Solution {
     let (dual, sums) = (&*search.dual, &search.sums);
-    let extremes = search.active.extremes(dual, sums);
-    let middles = extremes.map(Extremes::middle);
-    let (mut totals, mut free, mut objective) = ([0.0; 2], [0.0; 2], 0.0);
-    for (v, variable) in (0..).zip(&dual.variables) {
-        let (group, sum) = (dual.group(v), sums[dual.place(v)]);
-        objective += variable.beta * (variable.target - sum / 2.0);
-        if variable.is_free() {
-            totals[group] += variable.target - sum - middles[group];
-            free[group] += 1.0;
-        }
-    }
-    let offset = |group: usize| 0.0 - (middles[group] + totals[group] / f64::max(free[group], 1.0));
-    let (first, last) = (offset(0), offset(dual.groups() - 1));
+    let survey = search.active.survey(dual, sums);
+    let (first, last) = (survey.levels[0], survey.levels[dual.groups() - 1]);
+    let gain = |(v, variable): (u32, &Variable)| {
+        variable.beta * (variable.target - sums[dual.place(v)] / 2.0)
+    };
     Solution {
-        b: first / 2.0 + last / 2.0,
-        margin: last / 2.0 - first / 2.0,
-        objective,
-        gap: Extremes::gap(&extremes),
+        b: 0.0 - (first / 2.0 + last / 2.0),
+        margin: first / 2.0 - last / 2.0,
+        objective: (0..).zip(&dual.variables).map(gain).sum(),
+        gap: survey.gap,
         steps: search.steps,
     }
 }

@@ -5,6 +5,7 @@
 //! factor serves the whole path. Where K is singular the tiny ridge makes the step run to a bound.
 
 use super::dual::{Dual, Variable};
+use super::matrix::Exact;
 use crate::kernel::{Aligned, Gram, Matrix, add_scaled, dot};
 use crate::threads::Threads;
 
@@ -16,14 +17,13 @@ pub(super) fn cost(gram: &Gram, free: usize) -> f64 {
 
 /// New values for the `free` variables, if better ones are found.
 pub(super) fn step(
-    gram: &Gram,
+    matrix: &Exact,
     dual: &Dual,
     sums: &[f64],
     free: &[u32],
     threads: Threads,
 ) -> Option<Vec<Variable>> {
-    let ids: Vec<u32> = free.iter().map(|&v| dual.rows[dual.place(v)]).collect();
-    let factor = Factor::of_block(gram, &ids, threads)?;
+    let factor = Factor::of_block(matrix, &dual.places(free), threads)?;
     let mut variables: Vec<Variable> = free.iter().map(|&v| dual.variables[v as usize]).collect();
     let groups: Vec<usize> = free.iter().map(|&v| dual.group(v)).collect();
     let mut moving = vec![true; free.len()];
@@ -127,13 +127,13 @@ struct Factor {
 
 impl Factor {
     /// `None` if the block is far from positive definite, as a sigmoid kernel's can be.
-    fn of_block(gram: &Gram, ids: &[u32], threads: Threads) -> Option<Self> {
+    fn of_block(matrix: &Exact, ids: &[u32], threads: Threads) -> Option<Self> {
         let mut factor = Self {
             rows: Aligned::default(),
             stride: 0,
         };
         for roundings in [2.0, 200.0, 2e4] {
-            factor.stride = gram.block(ids, &mut factor.rows, threads);
+            factor.stride = matrix.block(ids, &mut factor.rows, threads);
             if factor.decompose(ids.len(), roundings * f64::EPSILON * ids.len() as f64) {
                 return Some(factor);
             }

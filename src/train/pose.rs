@@ -42,7 +42,6 @@ pub(super) fn solve(
         // The model is divided by the margin, and its errors with it.
         relative_to_margin: params.task == Task::NuSvc,
         shrinking: params.shrinking,
-        memory: params.cache_bytes(),
     };
     let solution = solver::solve(gram, &mut dual, &settings, threads)?;
     let unit = if params.task == Task::NuSvc {
@@ -56,8 +55,14 @@ pub(super) fn solve(
             params.nu
         )));
     }
-    let coefficients = dual.coefficients();
-    let terms = dual.terms(coefficients.iter().map(|beta| beta / unit));
+
+    let mut terms = Terms::of(dual.coefficients().map(|beta| beta / unit));
+    terms.ids = terms
+        .ids
+        .iter()
+        .map(|&place| examples[place as usize].id)
+        .collect();
+    terms.weights.shrink_to_fit();
     let bounds = dual.variables.iter().map(|v| v.high - v.low);
     let report = Report {
         held_out: false,
@@ -73,7 +78,7 @@ pub(super) fn solve(
         total: terms.weights.iter().map(|beta| beta.abs()).sum(),
         support_vectors: terms.len(),
         at_bound: bounds
-            .zip(coefficients)
+            .zip(dual.coefficients())
             .filter(|(bound, beta)| beta.abs() >= *bound)
             .count(),
     };
@@ -99,7 +104,7 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
     };
     let earlier = examples.partition_point(|e| e.target < 0.0);
     let total: f64 = examples.iter().map(|e| e.weight).sum();
-    let (mut variables, second_group, group_sum) = match params.task {
+    let (variables, second_group, to_fill): (Vec<Variable>, _, _) = match params.task {
         Task::CSvc => (
             each(&|e| Variable::up_to(e.target * c * e.weight, e.target)),
             None,
@@ -119,8 +124,12 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
             "C, a weight or the tube is too large to compute with".into(),
         ));
     }
-    let (first, second) = variables.split_at_mut(second_group.unwrap_or(examples.len()));
-    if !(fill(first, group_sum) && (second_group.is_none() || fill(second, group_sum))) {
+    let (first, second) = variables.split_at(second_group.unwrap_or(0));
+    let has_room = |group: &[Variable]| {
+        group.is_empty()
+            || group.iter().map(|v| v.high - v.low).sum::<f64>() >= to_fill * (1.0 - 1e-9)
+    };
+    if !(has_room(first) && has_room(second)) {
         return Err(Error::Parameter(format!(
             "nu = {nu} is infeasible: it can be at most twice the smaller class's share of each pair"
         )));
@@ -130,22 +139,8 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
         rows,
         variables,
         second_group,
+        to_fill,
     })
-}
-
-/// Moves `variables` to their bounds, in order, until their sizes sum to `sum`, if they can.
-fn fill(variables: &mut [Variable], sum: f64) -> bool {
-    let mut left = sum;
-    for variable in variables {
-        let size = left.min(variable.high - variable.low);
-        variable.beta = if variable.high > 0.0 {
-            size
-        } else {
-            0.0 - size
-        };
-        left -= size;
-    }
-    left <= 1e-9 * sum
 }
 
 /// Starts from the solution for `old_c`, stretched to the bounds of `new_c`.

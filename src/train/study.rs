@@ -166,7 +166,7 @@ impl<'a> Study<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let kernel = params.kernel_for(rows.features());
         let frame = Frame::new(kernel, rows);
-        let gram = Gram::new(&frame, rows, vectors)?;
+        let gram = Gram::new(&frame, rows, vectors, params.cache_bytes())?;
         job(&Space {
             kernel,
             scaling: scaling.as_ref(),

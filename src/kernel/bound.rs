@@ -1,0 +1,90 @@
+//! Sums in single precision, each with a proven bound on its error.
+
+use std::f64::consts::LN_2;
+
+use super::finish::SUM_ROUNDINGS;
+use super::{Kernel, Matrix, Real, Terms, View};
+use crate::Result;
+use crate::threads::Threads;
+
+/// The roundings of a kernel function itself, and of summing its values.
+const FINISHING: f64 = (8 + SUM_ROUNDINGS) as f64;
+/// The bounds leave out products of errors. This margin covers them while each is below [`SMALL`].
+const MARGIN: f64 = 1.05;
+const SMALL: f64 = 0.01;
+
+impl View<'_, f32> {
+    /// Each target's sum of kernel values against `terms`, and how far off it can be. `matrix`
+    /// is this one with its rows renumbered: `ids` are their numbers here.
+    pub fn bounded_sums(
+        &self,
+        matrix: &impl Matrix<f32>,
+        ids: &[u32],
+        terms: &Terms,
+        targets: &[u32],
+        threads: Threads,
+    ) -> Result<Vec<(f64, f64)>> {
+        let points = self.points;
+        // Summing each sign apart costs nothing, and tells how much has cancelled.
+        let mut signs = [
+            Terms::with_capacity(terms.len()),
+            Terms::with_capacity(terms.len()),
+        ];
+        let mut total = 0.0;
+        for (&id, &weight) in terms.ids.iter().zip(&terms.weights) {
+            signs[usize::from(weight < 0.0)].push(id, weight);
+            total += weight.abs() * points.size(ids[id as usize]);
+        }
+        let mut sums = [vec![0.0; targets.len()], vec![0.0; targets.len()]];
+        for (terms, sums) in signs.iter().zip(&mut sums) {
+            matrix.add_sums(terms, targets, sums, threads)?;
+        }
+        let bounded = |((&target, positive), negative): ((&u32, &f64), &f64)| {
+            let target = ids[target as usize];
+            let roundings = points.roundings(target);
+            let (rate, size) = match points.frame.kernel {
+                Kernel::Rbf { .. } => rbf_error(
+                    roundings,
+                    points.squared_length(target),
+                    positive - negative,
+                    total,
+                ),
+                Kernel::Polynomial { degree, .. } => (
+                    f64::from(degree) * (roundings + 2.0),
+                    total * points.size(target),
+                ),
+                _ => (roundings, total * points.size(target)),
+            };
+            let rate = (rate + FINISHING) * f32::ROUNDING;
+            let error = if rate < SMALL {
+                MARGIN * rate * size
+            } else {
+                f64::INFINITY
+            };
+            // Whatever underflows, or meets the floor of `exp2`, is less than this.
+            let floor = total * f32::LEAST_EXPONENT.exp2() + f64::from(f32::MIN_POSITIVE);
+            (positive + negative, error + floor)
+        };
+        Ok(targets
+            .iter()
+            .zip(&sums[0])
+            .zip(&sums[1])
+            .map(bounded)
+            .collect())
+    }
+}
+
+/// The RBF sum's error, as a number of roundings of a size. `absolute` is Σ |weight| K, and
+/// `total` is Σ |weight|.
+///
+/// With D = -log2 K, every partial sum of a term's exponent is within D + (|u|² + |v|²) / 2, and
+/// |v| ≤ |u| + √(2D), which makes |u|² + |u| √(2D) + 2D. By Jensen's inequality, the mean of D
+/// under the weights |weight| K is at most log2(`total` / `absolute`).
+#[inline]
+fn rbf_error(roundings: f64, squared_length: f64, absolute: f64, total: f64) -> (f64, f64) {
+    // The next power of two up, which spares a logarithm.
+    let depth = ((total / absolute).to_bits() >> 52) as f64 - 1022.0;
+    let depth = depth.clamp(0.0, -f32::LEAST_EXPONENT);
+    let partial_sum = squared_length + (2.0 * depth * squared_length).sqrt() + 2.0 * depth;
+    (roundings * LN_2 * partial_sum, absolute)
+}

@@ -1,0 +1,244 @@
+//! As many packed sources as stay in the second-level cache, and their products with targets.
+//!
+//! A product here is `bias(u) + bias(v) + u·v`: what the kernel is a function of.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::marks::{self, Marks};
+use super::rare::RareIndex;
+use super::{Aligned, Frame, Points, Real, Vector, load, simd};
+
+const BYTES: usize = 256 << 10;
+const MOST_SOURCES: usize = 1024;
+/// The most sources that a panel holds, at any vector level.
+const WIDEST_PANEL: usize = 64;
+/// Dense points are packed this many slots at a time, whose lines stay in the first-level cache.
+const STRETCH: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Chunk<T> {
+    start: usize,
+    /// Zero in the lanes that pad the last panel.
+    biases: Aligned<T>,
+    /// By panel, then common slot, then source.
+    lines: Aligned<T>,
+    /// In place of `lines`, if the frame has a mark.
+    marks: Option<Marks>,
+    rare: RareIndex<T>,
+}
+
+/// Dense targets' coordinates and biases.
+pub(super) struct DenseTargets<'a, T, const R: usize> {
+    slots: usize,
+    points: [&'a [T]; R],
+    biases: [T; R],
+}
+
+/// The vectors across a sparse panel: as many sums as keep the multipliers busy.
+const fn sparse_vectors<S: Simd>() -> usize {
+    if S::f32s::LEN > 8 { 4 } else { 8 }
+}
+
+#[inline(always)]
+fn panel_width<T: Real, S: Simd>(_: S, frame: &Frame) -> usize {
+    match (&frame.slots, frame.mark) {
+        (None, _) => 2 * Vector::<T, S>::LEN,
+        (_, None) => sparse_vectors::<S>() * Vector::<T, S>::LEN,
+        _ => marks::LINE,
+    }
+}
+
+impl<T: Real> Chunk<T> {
+    /// The sources in a full chunk.
+    pub fn capacity(frame: &Frame) -> usize {
+        let source = frame.common.max(1)
+            * if frame.mark.is_some() {
+                1
+            } else {
+                size_of::<T>()
+            };
+        (BYTES / source)
+            .clamp(1, MOST_SOURCES)
+            .next_multiple_of(WIDEST_PANEL)
+    }
+
+    /// Packs `sources`, which come after `start` others.
+    pub fn new(points: &Points<T>, sources: &[u32], start: usize) -> Self {
+        let frame = points.frame;
+        let width = dispatch!(simd::level(), simd => panel_width::<T, _>(simd, frame));
+        let padded = sources.len().next_multiple_of(width);
+        let mut biases = Aligned::zeros(padded);
+        for (bias, &source) in biases.iter_mut().zip(sources) {
+            *bias = points.bias(source);
+        }
+        let marks = frame.mark.map(|_| Marks::new(points, sources));
+        let mut lines = Aligned::default();
+        if marks.is_none() && frame.common > 0 {
+            lines = Aligned::zeros(padded * frame.common);
+            for (panel, sources) in lines
+                .chunks_exact_mut(width * frame.common)
+                .zip(sources.chunks(width))
+            {
+                pack_panel(points, sources, width, panel);
+            }
+        }
+        Self {
+            start,
+            biases,
+            lines,
+            marks,
+            rare: RareIndex::new(points, sources),
+        }
+    }
+
+    /// Where its sources and their padding lie among all sources.
+    #[inline(always)]
+    pub fn lanes(&self) -> Range<usize> {
+        self.start..self.start + self.biases.len()
+    }
+
+    /// Writes one target's products.
+    #[inline(always)]
+    pub fn products<S: Simd>(&self, simd: S, points: &Points<T>, target: u32, out: &mut [T]) {
+        let frame = points.frame;
+        match (&frame.slots, &self.marks) {
+            (None, _) => self.store_dense(simd, points, &[target], [out]),
+            (_, Some(marks)) => marks.products(&self.biases, points, target, out),
+            _ if sparse_vectors::<S>() == 4 => self.store_sparse::<S, 4>(simd, points, target, out),
+            _ => self.store_sparse::<S, 8>(simd, points, target, out),
+        }
+        if frame.common < frame.width {
+            self.rare.add_products(points.sparse(target)[1], out);
+        }
+    }
+
+    #[inline(always)]
+    pub fn dense_targets<'a, const R: usize>(
+        &self,
+        points: &'a Points<T>,
+        tile: &[u32; R],
+    ) -> DenseTargets<'a, T, R> {
+        let slots = points.frame.width;
+        let mut targets = DenseTargets {
+            slots,
+            points: [&[][..]; R],
+            biases: [T::default(); R],
+        };
+        for (r, &target) in tile.iter().enumerate() {
+            targets.points[r] = &points.dense(target)[..slots];
+            targets.biases[r] = points.bias(target);
+        }
+        targets
+    }
+
+    /// The products of each of a dense panel's two vectors with each target.
+    #[inline(always)]
+    pub fn dense_panel<S: Simd, const R: usize>(
+        &self,
+        simd: S,
+        panel: usize,
+        targets: &DenseTargets<T, R>,
+    ) -> [[Vector<T, S>; R]; 2] {
+        let (width, slots) = (2 * Vector::<T, S>::LEN, targets.slots);
+        let own = &self.biases[panel * width..][..width];
+        let mut sums = [
+            [load::<T, S>(simd, own, 0); R],
+            [load::<T, S>(simd, own, 1); R],
+        ];
+        for r in 0..R {
+            sums[0][r] += targets.biases[r];
+            sums[1][r] += targets.biases[r];
+        }
+        let lines = &self.lines[panel * width * slots..][..width * slots];
+        for (slot, line) in (0..slots).zip(lines.chunks_exact(width)) {
+            let line = [load::<T, S>(simd, line, 0), load::<T, S>(simd, line, 1)];
+            for r in 0..R {
+                let x = Vector::<T, S>::splat(simd, targets.points[r][slot]);
+                sums[0][r] = line[0].mul_add(x, sums[0][r]);
+                sums[1][r] = line[1].mul_add(x, sums[1][r]);
+            }
+        }
+        sums
+    }
+
+    /// Writes a row of products for each dense target.
+    #[inline(always)]
+    pub fn store_dense<S: Simd, const R: usize>(
+        &self,
+        simd: S,
+        points: &Points<T>,
+        tile: &[u32; R],
+        out: [&mut [T]; R],
+    ) {
+        let lanes = Vector::<T, S>::LEN;
+        let targets = self.dense_targets(points, tile);
+        for panel in 0..self.biases.len() / (2 * lanes) {
+            let products = self.dense_panel(simd, panel, &targets);
+            for r in 0..R {
+                let out = &mut out[r][panel * 2 * lanes..][..2 * lanes];
+                products[0][r].store_slice(&mut out[..lanes]);
+                products[1][r].store_slice(&mut out[lanes..]);
+            }
+        }
+    }
+
+    /// A sparse target reads only the lines of its own slots.
+    #[inline(always)]
+    fn store_sparse<S: Simd, const V: usize>(
+        &self,
+        simd: S,
+        points: &Points<T>,
+        target: u32,
+        out: &mut [T],
+    ) {
+        let lanes = Vector::<T, S>::LEN;
+        let (width, bias) = (V * lanes, points.bias(target));
+        let [common, _] = points.sparse(target);
+        let (lines, panel_size) = (&self.lines[..], width * points.frame.common);
+        let panels = self
+            .biases
+            .chunks_exact(width)
+            .zip(out.chunks_exact_mut(width));
+        for (panel, (own, out)) in panels.enumerate() {
+            let lines = &lines[panel * panel_size..][..panel_size];
+            let mut sums = [Vector::<T, S>::splat(simd, bias); V];
+            for (v, sum) in sums.iter_mut().enumerate() {
+                *sum += load::<T, S>(simd, own, v);
+            }
+            for &(slot, x) in common {
+                let line = &lines[slot as usize * width..][..width];
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    *sum = load::<T, S>(simd, line, v).mul_add(x, *sum);
+                }
+            }
+            for (sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
+                sum.store_slice(out);
+            }
+        }
+    }
+}
+
+fn pack_panel<T: Real>(points: &Points<T>, sources: &[u32], width: usize, panel: &mut [T]) {
+    if points.frame.slots.is_some() {
+        for (lane, &source) in sources.iter().enumerate() {
+            for &(slot, x) in points.sparse(source)[0] {
+                panel[slot as usize * width + lane] = x;
+            }
+        }
+        return;
+    }
+    for (stretch, lines) in panel.chunks_mut(STRETCH * width).enumerate() {
+        for (lane, &source) in sources.iter().enumerate() {
+            let mut at = lane;
+            for &x in &points.dense(source)[stretch * STRETCH..] {
+                let Some(place) = lines.get_mut(at) else {
+                    break;
+                };
+                (*place, at) = (x, at + width);
+            }
+        }
+    }
+}

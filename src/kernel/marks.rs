@@ -1,0 +1,77 @@
+//! Sources whose values are all 0 or one other number, a byte each: a dot product is then a count.
+
+use super::{Aligned, Points, Real};
+
+/// The sources across one line.
+pub(super) const LINE: usize = 64;
+
+/// For each common slot, a 1 for every source that has it.
+pub(super) struct Marks {
+    lines: Aligned<u8>,
+    stride: usize,
+}
+
+impl Marks {
+    pub fn new<T: Real>(points: &Points<T>, sources: &[u32]) -> Self {
+        // An odd number of cache lines, so that the slots spread over all of the cache's sets.
+        let stride = (sources.len().div_ceil(LINE) | 1) * LINE;
+        let mut lines = Aligned::zeros(stride * points.frame.common);
+        for (lane, &source) in sources.iter().enumerate() {
+            let entries = points.sparse(source).into_iter().flatten();
+            for &(slot, _) in entries.filter(|entry| (entry.0 as usize) < points.frame.common) {
+                lines[slot as usize * stride + lane] = 1;
+            }
+        }
+        Self { lines, stride }
+    }
+
+    /// Writes `bias(u) + bias(v) + u·v` over the common slots, for one target.
+    #[inline(always)]
+    pub fn products<T: Real>(&self, biases: &[T], points: &Points<T>, target: u32, out: &mut [T]) {
+        let done = self.count::<T, { 4 * LINE }>(biases, points, target, out, 0);
+        self.count::<T, LINE>(biases, points, target, out, done);
+        // What could not be counted: a value that no source has, or more entries than a byte holds.
+        let frame = points.frame;
+        for &(slot, x) in points.sparse(target)[1]
+            .iter()
+            .filter(|entry| (entry.0 as usize) < frame.common)
+        {
+            let product = x * T::of(frame.mark_at(slot));
+            for (sum, &mark) in out
+                .iter_mut()
+                .zip(&self.lines[slot as usize * self.stride..])
+            {
+                *sum += product * T::from(mark);
+            }
+        }
+    }
+
+    /// Goes through `out` from `at`, `N` sources at a time, and returns where it had to stop.
+    #[inline(always)]
+    fn count<T: Real, const N: usize>(
+        &self,
+        biases: &[T],
+        points: &Points<T>,
+        target: u32,
+        out: &mut [T],
+        mut at: usize,
+    ) -> usize {
+        let (lines, bias) = (&self.lines[..], points.bias(target));
+        let unit = T::of(T::of(points.frame.mark_at(u32::MAX)).wide().powi(2));
+        let entries = points.sparse(target)[0];
+        while let Some(out) = out.get_mut(at..at + N) {
+            let mut counts = [0u8; N];
+            for &(slot, _) in entries {
+                let line = &lines[slot as usize * self.stride + at..][..N];
+                for lane in 0..N {
+                    counts[lane] = counts[lane].wrapping_add(line[lane]);
+                }
+            }
+            for ((out, &own), count) in out.iter_mut().zip(&biases[at..at + N]).zip(counts) {
+                *out = own + bias + unit * T::from(count);
+            }
+            at += N;
+        }
+        at
+    }
+}

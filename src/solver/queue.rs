@@ -1,0 +1,129 @@
+//! The rows that have yet to join the search.
+//!
+//! Rows join a few at a time, in an order that samples the whole set evenly. The solution so far
+//! then predicts most of them correctly, so they are placed once and set aside, where starting
+//! from all rows would carry every one through the long early rounds.
+
+use super::dual::Dual;
+
+/// The first rows to join include this many of each sign, however rare one is.
+const FIRST_OF_EACH_SIGN: usize = 16;
+
+pub(super) struct Queue {
+    /// Rows that start out able to fall and able to rise, or all rows: runs of places.
+    runs: [Run; 2],
+    rows: usize,
+    /// For each group, the room in the variables that are still waiting, and what they must fill.
+    room: [f64; 2],
+    owed: [f64; 2],
+}
+
+/// Walks a range in steps of about 0.618 of its length, which spreads any stretch of the walk evenly.
+struct Run {
+    start: usize,
+    len: usize,
+    stride: usize,
+    taken: usize,
+}
+
+impl Run {
+    fn new(start: usize, len: usize) -> Self {
+        let coprime = |&stride: &usize| {
+            let (mut a, mut b) = (stride, len);
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a == 1
+        };
+        let stride = ((len as f64 * 0.618) as usize..).find(coprime).unwrap_or(1);
+        Self {
+            start,
+            len,
+            stride,
+            taken: 0,
+        }
+    }
+}
+
+impl Queue {
+    pub fn new(dual: &Dual) -> Self {
+        let rows = dual.rows.len();
+        let split = dual.variables[..rows]
+            .iter()
+            .take_while(|v| v.low < 0.0)
+            .count();
+        let mut room = [0.0; 2];
+        for (v, variable) in (0..).zip(&dual.variables) {
+            room[dual.group(v)] += variable.high - variable.low;
+        }
+        Self {
+            runs: [Run::new(0, split), Run::new(split, rows - split)],
+            rows,
+            room,
+            owed: [dual.to_fill; 2],
+        }
+    }
+
+    pub fn joined(&self) -> usize {
+        self.runs[0].taken + self.runs[1].taken
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.rows - self.joined()
+    }
+
+    /// The places of about `count` more rows, in rising order.
+    pub fn take(&mut self, count: usize) -> Vec<u32> {
+        if count >= self.rows && self.joined() == 0 {
+            self.runs.iter_mut().for_each(|run| run.taken = run.len);
+            return (0..self.rows as u32).collect();
+        }
+        let joined = self.joined() + count;
+        let mut places = Vec::with_capacity(count + FIRST_OF_EACH_SIGN);
+        for run in &mut self.runs {
+            let share = (joined * run.len).div_ceil(self.rows);
+            let end = share.max(FIRST_OF_EACH_SIGN).clamp(run.taken, run.len);
+            places.extend((run.taken..end).map(|i| (run.start + i * run.stride % run.len) as u32));
+            run.taken = end;
+        }
+        places.sort_unstable();
+        places
+    }
+
+    /// Gives the variables that have just joined their share of [`Dual::to_fill`], those that most
+    /// want to move first. Returns the variables that move, with their steps.
+    pub fn fill(&mut self, dual: &Dual, sums: &[f64], joining: &[u32]) -> Vec<(u32, f64)> {
+        let mut steps = Vec::new();
+        for group in (0..dual.groups()).filter(|_| dual.to_fill > 0.0) {
+            let own = joining.iter().filter(|&&v| dual.group(v) == group);
+            let mut wishes: Vec<(f64, u32, f64)> = (own.map(|&v| {
+                let variable = dual.variables[v as usize];
+                let bound = variable.low + variable.high;
+                (
+                    bound.signum() * (variable.target - sums[dual.place(v)]),
+                    v,
+                    bound,
+                )
+            }))
+            .collect();
+            wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let room: f64 = wishes.iter().map(|wish| wish.2.abs()).sum();
+            let share = if self.waiting() == 0 {
+                1.0
+            } else {
+                room / self.room[group]
+            };
+            let mut left = self.owed[group] * share.min(1.0);
+            self.room[group] -= room;
+            self.owed[group] -= left;
+            for (_, v, bound) in wishes {
+                if !(left > 0.0) {
+                    break;
+                }
+                steps.push((v, left.min(bound.abs()).copysign(bound)));
+                left -= bound.abs();
+            }
+        }
+        steps
+    }
+}

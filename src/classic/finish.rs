@@ -98,7 +98,7 @@ pub(super) fn optimum(
     let rows = Rows::dense(sample.values(), sample.features())?;
     let frame = Frame::new(Kernel::Linear, &rows);
     // A linear kernel's values are not worth storing.
-    let gram = Gram::new(&frame, &rows, &rows, 0)?;
+    let gram = Gram::new(&frame, &rows, &rows, 0, Threads::ONE)?;
     let mut dual = Dual {
         rows: (0..sample.rows() as u32).collect(),
         variables: start.into_iter().zip(sample.y).map(variable).collect(),

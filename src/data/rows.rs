@@ -200,6 +200,20 @@ impl<'a> Row<'a> {
         })
     }
 
+    /// Whether it stores exactly the first `width` columns.
+    #[inline]
+    pub(crate) fn is_full(self, width: usize) -> bool {
+        match self {
+            Row::Dense(values) => values.len() == width,
+            Row::Sparse(columns, _) => {
+                columns.len() == width
+                    && columns
+                        .last()
+                        .is_none_or(|&last| last as usize + 1 == width)
+            }
+        }
+    }
+
     /// The value in a column; zero if it is not stored.
     #[inline]
     pub fn get(self, column: u32) -> f64 {

@@ -22,11 +22,11 @@ const STRETCH: usize = 128;
 pub(super) struct Chunk<T> {
     start: usize,
     /// Zero in the lanes that pad the last panel.
-    biases: Aligned<T>,
+    pub biases: Aligned<T>,
     /// By panel, then common slot, then source.
     lines: Aligned<T>,
     /// In place of `lines`, if the frame has a mark.
-    marks: Option<Marks>,
+    pub marks: Option<Marks>,
     rare: RareIndex<T>,
 }
 
@@ -105,7 +105,7 @@ impl<T: Real> Chunk<T> {
     pub fn products<S: Simd>(&self, simd: S, points: &Points<T>, target: u32, out: &mut [T]) {
         let frame = points.frame;
         match (&frame.slots, &self.marks) {
-            (None, _) => self.store_dense(simd, points, &[target], [out]),
+            (None, _) => self.store_dense_row(simd, points, target, out),
             (_, Some(marks)) => marks.products(&self.biases, points, target, out),
             _ if sparse_vectors::<S>() == 4 => self.store_sparse::<S, 4>(simd, points, target, out),
             _ => self.store_sparse::<S, 8>(simd, points, target, out),
@@ -164,7 +164,7 @@ impl<T: Real> Chunk<T> {
         sums
     }
 
-    /// Writes a row of products for each dense target.
+    /// Writes a row of products for each dense target, from a given panel on.
     #[inline(always)]
     pub fn store_dense<S: Simd, const R: usize>(
         &self,
@@ -172,10 +172,11 @@ impl<T: Real> Chunk<T> {
         points: &Points<T>,
         tile: &[u32; R],
         out: [&mut [T]; R],
+        first_panel: usize,
     ) {
         let lanes = Vector::<T, S>::LEN;
         let targets = self.dense_targets(points, tile);
-        for panel in 0..self.biases.len() / (2 * lanes) {
+        for panel in first_panel..self.biases.len() / (2 * lanes) {
             let products = self.dense_panel(simd, panel, &targets);
             for r in 0..R {
                 let out = &mut out[r][panel * 2 * lanes..][..2 * lanes];
@@ -183,6 +184,46 @@ impl<T: Real> Chunk<T> {
                 products[1][r].store_slice(&mut out[lanes..]);
             }
         }
+    }
+
+    /// One dense target takes four panels at a time, to have enough sums in flight.
+    #[inline(always)]
+    fn store_dense_row<S: Simd>(&self, simd: S, points: &Points<T>, target: u32, out: &mut [T]) {
+        let (lanes, point, bias) = (
+            Vector::<T, S>::LEN,
+            points.dense(target),
+            points.bias(target),
+        );
+        let panel_size = 2 * lanes * point.len();
+        let fours = self
+            .biases
+            .chunks_exact(8 * lanes)
+            .zip(out.chunks_exact_mut(8 * lanes));
+        let done = 4 * fours.len();
+        for (four, (own, out)) in fours.enumerate() {
+            let mut sums = [Vector::<T, S>::splat(simd, bias); 8];
+            for (v, sum) in sums.iter_mut().enumerate() {
+                *sum += load::<T, S>(simd, own, v);
+            }
+            let lines = &self.lines[4 * four * panel_size..][..4 * panel_size];
+            let (front, back) = lines.split_at(2 * panel_size);
+            let ((a, b), (c, d)) = (front.split_at(panel_size), back.split_at(panel_size));
+            let (mut a, mut b) = (a.chunks_exact(2 * lanes), b.chunks_exact(2 * lanes));
+            let (mut c, mut d) = (c.chunks_exact(2 * lanes), d.chunks_exact(2 * lanes));
+            for &x in point {
+                let (Some(a), Some(b), Some(c), Some(d)) = (a.next(), b.next(), c.next(), d.next())
+                else {
+                    break;
+                };
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    *sum = load::<T, S>(simd, [a, b, c, d][v / 2], v % 2).mul_add(x, *sum);
+                }
+            }
+            for (sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
+                sum.store_slice(out);
+            }
+        }
+        self.store_dense(simd, points, &[target], [out], done);
     }
 
     /// A sparse target reads only the lines of its own slots.

@@ -5,7 +5,7 @@
 
 use std::f64::consts::LOG2_E;
 
-use super::Kernel;
+use super::{Kernel, Real};
 use crate::data::{ColumnMap, Row, Rows};
 
 /// Rows with at least this share of non-zeros are multiplied as dense ones.
@@ -76,10 +76,11 @@ impl Frame {
         }
         let mut used: Vec<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
         let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;
-        let common_share = if self.mark.is_some() {
-            COMMON_SHARE / 32.0
-        } else {
-            crate::solver::knob("CS", COMMON_SHARE)
+        let common_share = match self.mark {
+            None => COMMON_SHARE,
+            // A line of marks costs so little that, with few columns, every one gets its own.
+            Some(_) if used.len() <= MOST_COMMON / 2 => 0.0,
+            Some(_) => COMMON_SHARE / 32.0,
         };
         // Only the common columns need an order.
         used.sort_by_key(|used| {
@@ -158,6 +159,14 @@ impl Frame {
             Kernel::Sigmoid { coef0, .. } => (squared_length + coef0.abs() + 1.0).sqrt(),
             Kernel::Rbf { .. } | Kernel::Precomputed => 1.0,
         }
+    }
+
+    /// In a frame with a mark: what a slot in common adds to the dot product of two points.
+    #[inline(always)]
+    pub(super) fn mark_product<T: Real>(&self) -> f64 {
+        T::of(self.mark.unwrap_or_default() * self.scale)
+            .wide()
+            .powi(2)
     }
 
     /// In a frame with a mark: the one coordinate that sources can have at `slot`.

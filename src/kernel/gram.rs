@@ -25,20 +25,16 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    /// The `weights` that are not zero, numbered from 0.
-    pub fn of(weights: impl ExactSizeIterator<Item = f64>) -> Self {
-        let mut terms = Self {
-            ids: vec![0; weights.len()],
-            weights: vec![0.0; weights.len()],
-        };
-        let mut count = 0;
+    /// The `weights` that are not zero, numbered from 0. There are at most `most` of them.
+    pub fn of(weights: impl Iterator<Item = f64>, most: usize) -> Self {
+        let (mut ids, mut kept, mut count) = (vec![0; most + 1], vec![0.0; most + 1], 0);
         for (id, weight) in (0..).zip(weights) {
-            (terms.ids[count], terms.weights[count]) = (id, weight);
+            (ids[count], kept[count]) = (id, weight);
             count += usize::from(weight != 0.0);
         }
-        terms.ids.truncate(count);
-        terms.weights.truncate(count);
-        terms
+        ids.truncate(count);
+        kept.truncate(count);
+        Self { ids, weights: kept }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
@@ -105,12 +101,15 @@ impl<'a> Gram<'a> {
         rows: &'a Rows<'a>,
         sources: &'a Rows<'a>,
         memory: usize,
+        threads: Threads,
     ) -> Result<Self> {
         let may_be_single = rows.len() > DOUBLE_ONLY_ROWS && frame.kernel != Kernel::Precomputed;
-        let single = may_be_single.then(|| Points::new(frame, rows, None));
+        let single = may_be_single.then(|| Points::with_threads(frame, rows, None, threads));
         let points = match single.filter(suits_single) {
             Some(single) => Held::Single(single),
-            None => Held::Double(without_overflow(Points::new(frame, rows, None))?),
+            None => Held::Double(without_overflow(Points::with_threads(
+                frame, rows, None, threads,
+            ))?),
         };
         Ok(Self {
             frame,
@@ -159,6 +158,11 @@ impl<'a> Gram<'a> {
     /// Whether sums come from one vector w: exact, and as cheap for many terms as for few.
     pub fn is_linear(&self) -> bool {
         self.frame.kernel == Kernel::Linear
+    }
+
+    /// Whether each target of a sum costs much, however few its terms.
+    pub fn is_sparse(&self) -> bool {
+        self.frame.slots.is_some()
     }
 
     /// See [`Frame::cost`].
@@ -221,7 +225,7 @@ impl Matrix<f64> for Gram<'_> {
         }
         self.by_groups(terms, targets, threads, |ids, weights| {
             let panels = Panels::<f64>::of_rows(self.frame, self.rows, ids);
-            let weights = panels.padded(weights);
+            let weights = panels.weigh(self.frame, weights);
             // Many targets to a piece, because each piece reads every panel.
             let size = piece_size(ids.len() * self.cost()).max(48);
             let all = counting(size.min(targets.len()));
@@ -261,7 +265,7 @@ impl<T: Real> Matrix<T> for View<'_, T> {
         self.gram
             .by_groups(terms, targets, threads, |ids, weights| {
                 let panels = Panels::new(self.points, ids, threads);
-                let weights = panels.padded(weights);
+                let weights = panels.weigh(self.gram.frame, weights);
                 let size = piece_size(ids.len() * self.gram.cost()).max(24);
                 threads.pieces(sums, size, |start, sums| {
                     let targets = &targets[start..][..sums.len()];

@@ -39,7 +39,9 @@ impl Normal {
     #[inline]
     pub fn dot(&self, row: Row) -> f64 {
         match row {
-            Row::Dense(values) if values.len() <= self.0.near().len() => {
+            Row::Dense(values) | Row::Sparse(_, values)
+                if values.len() <= self.0.near().len() && row.is_full(values.len()) =>
+            {
                 super::dot(values, &self.0.near()[..values.len()])
             }
             _ => row

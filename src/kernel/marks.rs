@@ -46,6 +46,20 @@ impl Marks {
         }
     }
 
+    /// How many of `entries` each of the `N` sources from `at` has too.
+    #[inline(always)]
+    pub fn counts<T, const N: usize>(&self, entries: &[(u32, T)], at: usize) -> [u8; N] {
+        let lines = &self.lines[at..];
+        let mut counts = [0u8; N];
+        for &(slot, _) in entries {
+            let line = &lines[slot as usize * self.stride..][..N];
+            for lane in 0..N {
+                counts[lane] = counts[lane].wrapping_add(line[lane]);
+            }
+        }
+        counts
+    }
+
     /// Goes through `out` from `at`, `N` sources at a time, and returns where it had to stop.
     #[inline(always)]
     fn count<T: Real, const N: usize>(
@@ -56,17 +70,11 @@ impl Marks {
         out: &mut [T],
         mut at: usize,
     ) -> usize {
-        let (lines, bias) = (&self.lines[..], points.bias(target));
-        let unit = T::of(T::of(points.frame.mark_at(u32::MAX)).wide().powi(2));
+        let bias = points.bias(target);
+        let unit = T::of(points.frame.mark_product::<T>());
         let entries = points.sparse(target)[0];
         while let Some(out) = out.get_mut(at..at + N) {
-            let mut counts = [0u8; N];
-            for &(slot, _) in entries {
-                let line = &lines[slot as usize * self.stride + at..][..N];
-                for lane in 0..N {
-                    counts[lane] = counts[lane].wrapping_add(line[lane]);
-                }
-            }
+            let counts = self.counts::<T, N>(entries, at);
             for ((out, &own), count) in out.iter_mut().zip(&biases[at..at + N]).zip(counts) {
                 *out = own + bias + unit * T::from(count);
             }

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::chunk::Chunk;
 use super::finish::{self, Function, with_function};
+use super::lookup::Lookup;
 use super::{Aligned, Frame, Kernel, Points, Real, Vector, counting, load, simd};
 use crate::data::Rows;
 use crate::threads::Threads;
@@ -21,6 +22,12 @@ pub(crate) struct Panels<T> {
     chunks: Vec<Chunk<T>>,
     /// The row of each source.
     ids: Vec<u32>,
+}
+
+/// A weight for each source of some [`Panels`].
+pub(crate) struct Weights<T> {
+    padded: Aligned<T>,
+    lookup: Option<Lookup>,
 }
 
 impl<T: Real> Panels<T> {
@@ -54,13 +61,29 @@ impl<T: Real> Panels<T> {
         self.chunks.last().map_or(0, |chunk| chunk.lanes().end)
     }
 
-    /// `weights` in the form that [`Panels::add_sums`] takes.
-    pub fn padded(&self, weights: &[f64]) -> Aligned<T> {
+    /// `weights`, one for each source, in the form that [`Panels::add_sums`] takes.
+    pub fn weigh(&self, frame: &Frame, weights: &[f64]) -> Weights<T> {
         let mut padded = Aligned::zeros(self.stride());
         for (padded, &weight) in padded.iter_mut().zip(weights) {
             *padded = T::of(weight);
         }
-        padded
+        let mut lookup = None;
+        if matches!(frame.kernel, Kernel::Rbf { .. })
+            && frame.mark.is_some()
+            && T::ROUNDING == f32::ROUNDING
+        {
+            let biases = self
+                .chunks
+                .iter()
+                .flat_map(|chunk| chunk.biases.iter().map(|bias| bias.wide()));
+            let (unit, weights) = (
+                frame.mark_product::<T>(),
+                weights.iter().copied().zip(biases),
+            );
+            lookup =
+                dispatch!(simd::level(), simd => Lookup::new(simd, unit, weights, self.stride()));
+        }
+        Weights { padded, lookup }
     }
 
     /// Writes a row of [`Panels::stride`] kernel values for each target. `rows` are those that the
@@ -82,7 +105,7 @@ impl<T: Real> Panels<T> {
     pub fn add_sums(
         &self,
         rows: &Rows,
-        weights: &[T],
+        weights: &Weights<T>,
         points: &Points<T>,
         targets: &[u32],
         sums: &mut [f64],
@@ -95,7 +118,7 @@ impl<T: Real> Panels<T> {
         let mut row = Aligned::default();
         dispatch!(simd::level(), simd => {
             for chunk in &self.chunks {
-                job.add_sums(simd, chunk, &weights[chunk.lanes()], targets, sums, &mut row);
+                job.add_sums(simd, chunk, weights, targets, sums, &mut row);
             }
         });
     }
@@ -116,7 +139,7 @@ impl<T: Real> Job<'_, T> {
             if let Some(tile) = tiled {
                 let mut rows = out.iter_mut().map(|row| &mut row[chunk.lanes()]);
                 let rows = [(); TILE].map(|()| rows.next().unwrap_or_default());
-                chunk.store_dense(simd, self.points, tile, rows);
+                chunk.store_dense(simd, self.points, tile, rows, 0);
             }
             for (&target, row) in tile.iter().zip(out) {
                 let row = &mut row[chunk.lanes()];
@@ -133,19 +156,32 @@ impl<T: Real> Job<'_, T> {
         &self,
         simd: S,
         chunk: &Chunk<T>,
-        weights: &[T],
+        weights: &Weights<T>,
         targets: &[u32],
         sums: &mut [f64],
         row: &mut Aligned<T>,
     ) {
+        let (lookup, weights) = (
+            weights.lookup.as_ref().zip(chunk.marks.as_ref()),
+            &weights.padded[chunk.lanes()],
+        );
         let kernel = self.points.frame.kernel;
         for (tile, sums) in targets.chunks(TILE).zip(sums.chunks_mut(TILE)) {
             if let Some(tile) = self.whole_tile(tile) {
                 with_function!(kernel, f => self.add_tile(simd, f, chunk, weights, tile, sums));
                 continue;
             }
-            row.reuse(weights.len());
             for (&target, sum) in tile.iter().zip(sums) {
+                if let Some((lookup, marks)) = lookup
+                    && let [entries, []] = self.points.sparse(target)
+                    && self.points.bias(target).wide() > T::LEAST_EXPONENT
+                    && let Some(found) = lookup.sum(simd, marks, chunk.lanes(), entries)
+                {
+                    let own = Vector::<T, S>::splat(simd, self.points.bias(target));
+                    *sum += found * T::exp2(simd, [own])[0][0].wide();
+                    continue;
+                }
+                row.reuse(weights.len());
                 self.products(simd, chunk, target, row);
                 *sum += with_function!(kernel, f => finish::sum(simd, f, row, weights));
             }

@@ -1,8 +1,9 @@
 //! Rows in a [`Frame`]'s coordinates, one after another.
 
 use super::frame::NO_SLOT;
-use super::{Frame, Real};
+use super::{Frame, Kernel, Real};
 use crate::data::{Row, Rows};
+use crate::threads::Threads;
 
 /// Rows ready to be multiplied with [`Panels`](super::Panels).
 pub(crate) struct Points<'a, T> {
@@ -22,6 +23,15 @@ pub(crate) struct Points<'a, T> {
 impl<'a, T: Real> Points<'a, T> {
     /// The rows `ids` in that order, or all rows.
     pub fn new(frame: &'a Frame, rows: &'a Rows<'a>, ids: Option<&'a [u32]>) -> Self {
+        Self::with_threads(frame, rows, ids, Threads::ONE)
+    }
+
+    pub fn with_threads(
+        frame: &'a Frame,
+        rows: &'a Rows<'a>,
+        ids: Option<&'a [u32]>,
+        threads: Threads,
+    ) -> Self {
         let count = ids.map_or(rows.len(), <[u32]>::len);
         let mut points = Self {
             frame,
@@ -30,68 +40,42 @@ impl<'a, T: Real> Points<'a, T> {
             coordinates: Vec::new(),
             entries: Vec::new(),
             bounds: Vec::new(),
-            squared_lengths: Vec::with_capacity(count),
+            squared_lengths: Vec::new(),
         };
         if frame.slots.is_none() {
-            points.coordinates = vec![T::default(); count * frame.width];
-            fearless_simd::dispatch!(super::simd::level(), _simd => {
-                for i in 0..count {
-                    points.push_dense(i);
-                }
-            });
+            let width = frame.width.max(1);
+            let (mut coordinates, mut lengths) =
+                (vec![T::default(); count * width], vec![0.0; count]);
+            let share = threads.share(count, 16 * width);
+            let mut parts = coordinates
+                .chunks_mut(share * width)
+                .zip(lengths.chunks_mut(share));
+            let fill = |first: usize, (coordinates, lengths): &mut (&mut [T], &mut [f64])| {
+                fearless_simd::dispatch!(super::simd::level(), _simd => {
+                    for (i, (point, length)) in (first as u32..).zip(coordinates.chunks_exact_mut(width).zip(lengths.iter_mut())) {
+                        *length = place_dense(frame, points.row(i), point);
+                    }
+                });
+            };
+            if share < count {
+                threads.pieces(&mut Vec::from_iter(parts), 1, |i, part| {
+                    fill(i * share, &mut part[0])
+                });
+            } else if let Some(mut all) = parts.next() {
+                fill(0, &mut all);
+            }
+            (points.coordinates, points.squared_lengths) = (coordinates, lengths);
         } else {
             let stored = (0..count as u32).map(|i| points.row(i).values().len());
             let room = stored.sum::<usize>().min(count * frame.cost);
             points.entries.reserve(room);
             points.bounds.reserve(2 * count + 1);
             points.bounds.push(0);
+            points.squared_lengths.reserve(count);
             let (mut usual, mut rare) = (Vec::new(), Vec::new());
             (0..count).for_each(|i| points.push_sparse(i, &mut usual, &mut rare));
         }
         points
-    }
-
-    #[inline(always)]
-    fn push_dense(&mut self, i: usize) {
-        let Frame {
-            width,
-            scale,
-            ref centre,
-            ..
-        } = *self.frame;
-        let row = self.row(i as u32);
-        let point = &mut self.coordinates[i * width..][..width];
-        let moved = |value: f64, centre: f64| T::of((value - centre) * scale);
-        let mut beyond = 0.0;
-        match row {
-            _ if width == 0 => {}
-            Row::Dense(values) if values.len() == width => {
-                for ((x, &value), &centre) in point.iter_mut().zip(values).zip(centre) {
-                    *x = moved(value, centre);
-                }
-            }
-            _ => {
-                for (x, &centre) in point.iter_mut().zip(centre) {
-                    *x = moved(0.0, centre);
-                }
-                for (column, value) in row.entries() {
-                    match point.get_mut(column as usize) {
-                        Some(x) => *x = moved(value, centre[column as usize]),
-                        None => beyond += (value * scale).powi(2),
-                    }
-                }
-            }
-        }
-        // Eight separate sums, which the compiler keeps in vector lanes.
-        let (eights, rest) = point.as_chunks::<8>();
-        let mut sums = [0.0; 8];
-        for eight in eights {
-            for (sum, x) in sums.iter_mut().zip(eight) {
-                *sum += x.wide() * x.wide();
-            }
-        }
-        let rest = rest.iter().map(|x| x.wide() * x.wide());
-        (self.squared_lengths).push(beyond + rest.chain(sums).sum::<f64>());
     }
 
     fn push_sparse(&mut self, i: usize, usual: &mut Vec<f64>, rare: &mut Vec<(u32, T)>) {
@@ -194,4 +178,48 @@ impl<'a, T: Real> Points<'a, T> {
         };
         (terms + 5) as f64
     }
+}
+
+/// Writes a row's dense point, and returns its squared length.
+#[inline(always)]
+fn place_dense<T: Real>(frame: &Frame, row: Row, point: &mut [T]) -> f64 {
+    let Frame {
+        width,
+        scale,
+        ref centre,
+        ..
+    } = *frame;
+    let moved = |value: f64, centre: f64| T::of((value - centre) * scale);
+    // Columns that no source has still count in a distance.
+    let mut beyond = 0.0;
+    match row {
+        _ if frame.kernel == Kernel::Precomputed => {}
+        Row::Dense(values) | Row::Sparse(_, values) if row.is_full(width) => {
+            for ((x, &value), &centre) in point.iter_mut().zip(values).zip(centre) {
+                *x = moved(value, centre);
+            }
+        }
+        _ => {
+            for (x, &centre) in point.iter_mut().zip(centre) {
+                *x = moved(0.0, centre);
+            }
+            for (column, value) in row.entries() {
+                match centre.get(column as usize) {
+                    Some(&centre) => point[column as usize] = moved(value, centre),
+                    None => beyond += (value * scale).powi(2),
+                }
+            }
+        }
+    }
+    // Eight separate sums, which the compiler keeps in vector lanes.
+    let (eights, rest) = point.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for eight in eights {
+        for (sum, x) in sums.iter_mut().zip(eight) {
+            *sum += x.wide() * x.wide();
+        }
+    }
+    let [a, b, c, d, e, f, g, h] = sums;
+    let rest: f64 = rest.iter().map(|x| x.wide() * x.wide()).sum();
+    (((a + e) + (b + f)) + ((c + g) + (d + h))) + (rest + beyond)
 }

@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 
 use super::{Decision, Hyperplane, ModelParts};
 use crate::data::Rows;
-use crate::kernel::{Aligned, Frame, Kernel, Normal, Panels, Points, counting, simd};
+use crate::kernel::{Aligned, Frame, Kernel, Normal, Panels, Points, Weights, counting, simd};
 use crate::threads::{Threads, lock};
 use crate::{Control, Error, Result};
 
@@ -22,7 +22,7 @@ pub(super) enum Evaluator {
     /// A linear model: one vector for each decision function.
     Normals(Vec<Normal>),
     /// One decision function, summed as its kernel values are made.
-    Single(Frame, Panels<f64>, Aligned<f64>),
+    Single(Frame, Panels<f64>, Weights<f64>),
     /// Several, which share each support vector's kernel value.
     Shared(Frame, Vec<Panels<f64>>, Uses),
 }
@@ -52,7 +52,7 @@ impl Evaluator {
         let frame = Frame::new(kernel, vectors);
         if let [decision] = &decisions[..] {
             let panels = Panels::of_rows(&frame, vectors, &decision.vectors);
-            let weights = panels.padded(&decision.coefficients);
+            let weights = panels.weigh(&frame, &decision.coefficients);
             return Self::Single(frame, panels, weights);
         }
         let all = counting(vectors.len());

@@ -14,9 +14,12 @@ pub(super) struct Active {
     pub variables: Vec<u32>,
     /// The places in [`Dual::rows`] of their rows, once each.
     pub places: Vec<u32>,
+    /// Each variable's own extremes, as of the last survey.
+    own: Vec<Extremes>,
 }
 
 /// The state of the active variables.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Survey {
     pub gap: f64,
     /// How many are free.
@@ -33,15 +36,22 @@ impl Active {
         if dual.variables.len() > dual.rows.len() {
             variables.extend(places.iter().map(|place| place + dual.rows.len() as u32));
         }
-
-        Self { variables, places }
+        Self {
+            variables,
+            places,
+            own: Vec::new(),
+        }
     }
 
     pub fn all(dual: &Dual) -> Self {
         Self::of(dual, counting(dual.rows.len()))
     }
 
-    pub fn extend(&mut self, dual: &Dual, more: &Self) {
+    pub fn extend(&mut self, dual: &Dual, more: Self) {
+        if self.variables.is_empty() {
+            *self = more;
+            return;
+        }
         self.variables.extend(&more.variables);
         // Two rising runs, which this sort merges in one pass.
         self.variables.sort();
@@ -49,9 +59,7 @@ impl Active {
     }
 
     fn list_rows(&mut self, dual: &Dual) {
-        self.places.clear();
-        self.places
-            .extend(self.variables.iter().map(|&v| dual.place(v) as u32));
+        self.places = dual.places(&self.variables);
         if dual.variables.len() > dual.rows.len() {
             self.places.sort();
             self.places.dedup();
@@ -66,39 +74,44 @@ impl Active {
         sums: &mut [f64],
         threads: Threads,
     ) -> Result<()> {
-        if terms.len() > 0 {
-            let mut changes = vec![0.0; self.places.len()];
-            matrix.add_sums(terms, &self.places, &mut changes, threads)?;
-            for (&place, change) in self.places.iter().zip(changes) {
-                sums[place as usize] += change;
-            }
+        if terms.len() == 0 {
+            return Ok(());
+        } else if self.places.len() == sums.len() {
+            return matrix.add_sums(terms, &self.places, sums, threads);
+        }
+        let mut changes = vec![0.0; self.places.len()];
+        matrix.add_sums(terms, &self.places, &mut changes, threads)?;
+        for (&place, change) in self.places.iter().zip(changes) {
+            sums[place as usize] += change;
         }
         Ok(())
     }
 
-    /// Each group's active variables.
-    fn by_group(&self, dual: &Dual) -> [&[u32]; 2] {
+    /// Where each group lies among the active variables.
+    fn groups(&self, dual: &Dual) -> [std::ops::Range<usize>; 2] {
         let split = self.variables.partition_point(|&v| dual.group(v) == 0);
-        self.variables.split_at(split).into()
+        [0..split, split..self.variables.len()]
     }
 
-    pub fn survey(&self, dual: &Dual, sums: &[f64]) -> Survey {
-        let mut survey = Survey {
-            gap: 0.0,
-            free: 0,
-            levels: [0.0; 2],
-        };
-        for (variables, level) in self.by_group(dual).into_iter().zip(&mut survey.levels) {
-            let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0.0);
-            for &v in variables {
-                let own = own(dual, sums, v);
-                extremes.include(own);
+    /// Reads every active variable's state, which the methods below then go by.
+    pub fn survey(&mut self, dual: &Dual, sums: &[f64]) -> Survey {
+        self.own.resize(self.variables.len(), Extremes::NONE);
+        let mut survey = Survey::default();
+        for (range, level) in self.groups(dual).into_iter().zip(&mut survey.levels) {
+            let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0);
+            for (own, &v) in self.own[range.clone()]
+                .iter_mut()
+                .zip(&self.variables[range])
+            {
+                *own = Extremes::of(&dual.variables[v as usize], sums[dual.place(v)]);
+                extremes.include(*own);
                 free += usize::from(own.is_free());
-                total += select_unpredictable(own.is_free(), own.rise, 0.0);
+                let residual = select_unpredictable(own.is_free(), own.rise.to_bits(), 0);
+                total = (f64::from_bits(total) + f64::from_bits(residual)).to_bits();
             }
             *level = match free {
                 0 => extremes.middle(),
-                _ => total / free as f64,
+                _ => f64::from_bits(total) / free as f64,
             };
             survey.gap = survey.gap.max(extremes.rise - extremes.fall);
             survey.free += free;
@@ -106,128 +119,120 @@ impl Active {
         survey
     }
 
-    /// How many variables want to move, judged by their groups' `levels`.
-    pub fn violators(&self, dual: &Dual, sums: &[f64], levels: [f64; 2]) -> usize {
-        let violates = |&&v: &&u32| own(dual, sums, v).slack(levels[dual.group(v)]) < 0.0;
-        self.variables.iter().filter(violates).count()
+    /// How far each variable is from wanting to move, judged by its group's level.
+    fn slacks(&self, dual: &Dual, levels: [f64; 2]) -> Vec<f32> {
+        let mut slacks = Vec::with_capacity(self.own.len());
+        for (range, level) in self.groups(dual).into_iter().zip(levels) {
+            slacks.extend(self.own[range].iter().map(|own| own.slack(level) as f32));
+        }
+        slacks
     }
 
-    /// Sets aside the variables that are content at a bound, except the `band` that are least so.
-    pub fn shrink(&mut self, dual: &Dual, sums: &[f64], survey: &Survey, band: usize, reach: f64) {
-        let worth_it = band + band / 4;
-        if self.variables.len() <= survey.free + worth_it {
-            return;
-        }
-        let slack = |&v: &u32| own(dual, sums, v).slack(survey.levels[dual.group(v)]) as f32;
-        let slacks: Vec<f32> = self.variables.iter().map(slack).collect();
-        // Positive floats are ordered as their bits are, and integers select faster.
-        let mut content: Vec<u32> = slacks
+    /// How many variables want to move.
+    pub fn violators(&self, dual: &Dual, levels: [f64; 2]) -> usize {
+        self.slacks(dual, levels)
             .iter()
-            .filter(|&&slack| slack > 0.0)
-            .map(|slack| slack.to_bits())
-            .collect();
-        if content.len() <= worth_it {
+            .filter(|&&slack| slack < 0.0)
+            .count()
+    }
+
+    /// Sets aside the variables that are content at a bound, except the `band` that are least so
+    /// and those within `reach` of wanting to move.
+    pub fn shrink(&mut self, dual: &Dual, survey: &Survey, band: usize, reach: f64) {
+        let slacks = self.slacks(dual, survey.levels);
+        let beyond = |edge: f32| slacks.iter().filter(|&&slack| slack > edge).count();
+        let kept = slacks.len() - beyond(0.0) + band;
+        let worth_it = slacks.len() / 8;
+        if kept + worth_it >= slacks.len() || beyond(reach as f32) <= worth_it {
             return;
         }
-        let edge = f32::from_bits(*content.select_nth_unstable(band).1).max(reach as f32);
+        let edge = about_nth_least(slacks.len(), kept, |i| slacks[i].into()).max(reach) as f32;
         let mut kept = 0;
         for (i, slack) in slacks.into_iter().enumerate() {
-            self.variables[kept] = self.variables[i];
-            kept += usize::from(slack < edge);
+            (self.variables[kept], self.own[kept]) = (self.variables[i], self.own[i]);
+            kept += usize::from(slack <= edge);
         }
         self.variables.truncate(kept);
+        self.own.truncate(kept);
         self.list_rows(dual);
     }
 
     /// Replaces the last block's `members` by up to `size` others: its newest free variables, to
     /// damp zigzags, and then the worst violators on each side.
-    pub fn choose(
-        &self,
-        dual: &Dual,
-        sums: &[f64],
-        size: usize,
-        members: &mut Vec<u32>,
-        chosen: &mut [bool],
-    ) {
-        let last = std::mem::replace(members, Vec::with_capacity(size));
+    pub fn choose(&mut self, dual: &Dual, survey: &Survey, size: usize, members: &mut Vec<u32>) {
         if self.variables.len() <= size {
-            members.extend(&self.variables);
+            members.clone_from(&self.variables);
             return;
         }
-        let free = last
-            .iter()
-            .filter(|&&v| dual.variables[v as usize].is_free());
-        let kept: Vec<u32> = free
-            .copied()
-            .take((size as f64 * super::knob("KEEP", 0.5)) as usize)
-            .collect();
-        kept.iter().for_each(|&v| chosen[v as usize] = true);
+        let mut kept = std::mem::replace(members, Vec::with_capacity(size));
+        kept.retain(|&v| dual.variables[v as usize].is_free());
+        kept.truncate((size as f64 * super::knob("KEEP", 0.5)) as usize);
+        for v in &kept {
+            if let Ok(i) = self.variables.binary_search(v) {
+                self.own[i] = Extremes::NONE;
+            }
+        }
         let quota = (size - kept.len()) / (2 * dual.groups());
-        for variables in self.by_group(dual) {
-            let (mut risers, mut fallers) = (Leaders::new(quota), Leaders::new(quota));
-            for &v in variables {
-                let own = own(dual, sums, v);
-                if own.rise > risers.threshold && !chosen[v as usize] {
-                    risers.push(own.rise, v);
-                }
-                if -own.fall > fallers.threshold && !chosen[v as usize] {
-                    fallers.push(-own.fall, v);
-                }
+        for (range, level) in self.groups(dual).into_iter().zip(survey.levels) {
+            let (own, variables) = (&mut self.own[range.clone()], &self.variables[range]);
+            for i in least(own, quota, |own| level - own.rise) {
+                members.push(variables[i]);
+                own[i] = Extremes::NONE;
             }
-            for v in risers.finish().chain(fallers.finish()) {
-                if !std::mem::replace(&mut chosen[v as usize], true) {
-                    members.push(v);
-                }
-            }
+            members.extend(least(own, quota, |own| own.fall - level).map(|i| variables[i]));
         }
         members.extend(kept);
-        members.iter().for_each(|&v| chosen[v as usize] = false);
     }
 }
 
+/// The value that about `n` of `count` values are below, judged from a sample.
+fn about_nth_least(count: usize, n: usize, value: impl Fn(usize) -> f64) -> f64 {
+    // About 24 sampled values lie below the answer, which puts it within a fifth or so.
+    let step = (n / 24).max(1) | 1;
+    let mut sample: Vec<u64> = (0..count)
+        .step_by(step)
+        .map(|i| ordered(value(i)))
+        .collect();
+    if n / step >= sample.len() {
+        return f64::INFINITY;
+    }
+    let bits = *sample.select_nth_unstable(n / step).1;
+    f64::from_bits(if bits >> 63 == 1 {
+        bits ^ (1 << 63)
+    } else {
+        !bits
+    })
+}
+
+/// Bits that are ordered as the numbers are. Integers select faster.
 #[inline(always)]
-fn own(dual: &Dual, sums: &[f64], v: u32) -> Extremes {
-    Extremes::of(&dual.variables[v as usize], sums[dual.place(v)])
+fn ordered(value: f64) -> u64 {
+    value.to_bits() ^ ((value.to_bits() as i64 >> 63) as u64 | 1 << 63)
 }
 
-/// The `quota` greatest of a stream of scores, found in linear time.
-struct Leaders {
+/// The places of up to `quota` items with the least finite scores, the least of all among them.
+fn least<F: Fn(&Extremes) -> f64>(
+    items: &[Extremes],
     quota: usize,
-    threshold: f64,
-    entries: Vec<(f64, u32)>,
-}
-
-impl Leaders {
-    fn new(quota: usize) -> Self {
-        Self {
-            quota,
-            threshold: f64::NEG_INFINITY,
-            entries: Vec::with_capacity(3 * quota),
+    score: F,
+) -> impl Iterator<Item = usize> + use<F> {
+    let edge = about_nth_least(items.len(), quota + quota / 2, |i| score(&items[i])).min(f64::MAX);
+    // A score's leading bits and its place, in one number.
+    let mut keys = Vec::with_capacity(2 * quota);
+    for (chunk, items) in items.chunks(64).enumerate() {
+        let mut found = 0u64;
+        for (i, item) in items.iter().enumerate() {
+            found |= u64::from(score(item) <= edge) << i;
+        }
+        while found != 0 {
+            let i = found.trailing_zeros() as usize;
+            keys.push(ordered(score(&items[i])) >> 32 << 32 | (64 * chunk + i) as u64);
+            found &= found - 1;
         }
     }
-
-    #[inline(always)]
-    fn push(&mut self, score: f64, v: u32) {
-        self.entries.push((score, v));
-        if self.entries.len() == 3 * self.quota {
-            self.trim();
-        }
+    if keys.len() > quota {
+        keys.select_nth_unstable(quota);
+        keys.truncate(quota);
     }
-
-    fn trim(&mut self) {
-        if self.entries.len() > self.quota {
-            let order = |a: &(f64, u32), b: &(f64, u32)| b.0.total_cmp(&a.0);
-            self.threshold = self
-                .entries
-                .select_nth_unstable_by(self.quota - 1, order)
-                .1
-                .0;
-            self.entries.truncate(self.quota);
-        }
-    }
-
-    fn finish(mut self) -> impl Iterator<Item = u32> {
-        self.trim();
-        self.entries.into_iter().map(|entry| entry.1)
-    }
+    keys.into_iter().map(|key| key as u32 as usize)
 }

@@ -119,7 +119,7 @@ impl<T: Real> Block<T> {
             let row_i = row(i);
             let least_curvature =
                 T::of(4.0 * T::ROUNDING * diagonal[i].wide().abs() + 1.0 / BARRED);
-            let (j, gap) = find_faller(
+            let j = find_faller(
                 simd,
                 residuals,
                 diagonal,
@@ -129,7 +129,9 @@ impl<T: Real> Block<T> {
                 least_curvature,
             );
             let slope = residuals[i] - residuals[j];
-            if !(gap > goal && slope > T::default() && bars[stride + j] == T::default()) {
+            let is_open =
+                slope > goal || residuals[i] - lowest(simd, residuals, &bars[stride..]) > goal;
+            if !(is_open && slope > T::default() && bars[stride + j] == T::default()) {
                 continue;
             }
             let curvature = (diagonal[i] - row_i[j]) + (diagonal[j] - row_i[j]);
@@ -210,7 +212,7 @@ fn update_and_find_riser<T: Real, S: Simd>(
         .min(residuals.len() - 1)
 }
 
-/// The partner of `i` that gains most, and the gap between `i` and the least residual that can fall.
+/// The partner of `i` that gains most.
 #[inline(always)]
 fn find_faller<T: Real, S: Simd>(
     simd: S,
@@ -220,12 +222,12 @@ fn find_faller<T: Real, S: Simd>(
     bars: &[T],
     i: usize,
     least_curvature: T,
-) -> (usize, T) {
+) -> usize {
     let lanes = Vector::<T, S>::LEN;
     let zero = Vector::<T, S>::splat(simd, T::default());
     let (top, own) = (zero + residuals[i], zero + diagonal[i]);
     let mut tags = T::first_tags(simd);
-    let (mut best, mut gaps) = ([zero; 2], [zero; 2]);
+    let mut best = [zero; 2];
     let kernel = diagonal
         .chunks_exact(2 * lanes)
         .zip(row_i.chunks_exact(2 * lanes));
@@ -233,20 +235,30 @@ fn find_faller<T: Real, S: Simd>(
         .chunks_exact(2 * lanes)
         .zip(bars.chunks_exact(2 * lanes));
     for ((residuals, bars), (diagonal, row_i)) in state.zip(kernel) {
-        for v in 0..2 {
+        for (v, best) in best.iter_mut().enumerate() {
             let slope =
                 (top - load::<T, S>(simd, residuals, v) - load::<T, S>(simd, bars, v)).max(zero);
             let both = own + load::<T, S>(simd, diagonal, v);
             let curvature = load::<T, S>(simd, row_i, v).mul_add(T::of(-2.0), both);
-            let gain = slope * slope / curvature.max(least_curvature);
-            best[v] = best[v].max(T::tagged::<S>(gain.min(T::of(BARRED)), tags));
-            gaps[v] = gaps[v].max(slope);
+            let gain = slope * slope * curvature.max(least_curvature).approximate_recip();
+            *best = best.max(T::tagged::<S>(gain, tags));
             tags = T::next_tags::<S>(tags);
         }
     }
-    let j = best[0].max(best[1]).reduce_max().tag();
-    (
-        j.min(residuals.len() - 1),
-        gaps[0].max(gaps[1]).reduce_max(),
-    )
+    best[0]
+        .max(best[1])
+        .reduce_max()
+        .tag()
+        .min(residuals.len() - 1)
+}
+
+/// The least residual that can fall.
+#[inline(always)]
+fn lowest<T: Real, S: Simd>(simd: S, residuals: &[T], bars: &[T]) -> T {
+    let lanes = Vector::<T, S>::LEN;
+    let mut lowest = Vector::<T, S>::splat(simd, T::of(BARRED));
+    for (residuals, bars) in residuals.chunks_exact(lanes).zip(bars.chunks_exact(lanes)) {
+        lowest = lowest.min(load::<T, S>(simd, residuals, 0) + load::<T, S>(simd, bars, 0));
+    }
+    lowest.reduce_min()
 }

@@ -3,7 +3,7 @@
 //! Rows that could set the KKT gap are computed in f64. A row is left at f32 only when a proven
 //! bound on its error shows that it cannot, so the gap is the one that f64 gives on all rows.
 
-use super::dual::{Dual, Extremes};
+use super::dual::{Dual, Extremes, Variable};
 use super::matrix::{Exact, Rough};
 use crate::Result;
 use crate::kernel::{Matrix, Terms, counting};
@@ -15,6 +15,7 @@ pub(super) struct Ledger {
     sums: Vec<f64>,
     /// Bounds on the errors of `sums`: 0 for f64, and infinite where nothing is known.
     errors: Vec<f64>,
+    tolerance: f64,
 }
 
 /// One check's view of the problem.
@@ -27,9 +28,10 @@ struct Audit<'a> {
 }
 
 impl Ledger {
-    pub fn new(rows: usize) -> Self {
+    pub fn new(rows: usize, tolerance: f64) -> Self {
         Self {
-            coefficients: vec![0.0; rows],
+            tolerance,
+            coefficients: Vec::new(),
             sums: vec![0.0; rows],
             errors: vec![f64::INFINITY; rows],
         }
@@ -46,7 +48,7 @@ impl Ledger {
         threads: Threads,
     ) -> Result<()> {
         let audit = self.open(exact, dual, threads);
-        let stale = without(&counting(sums.len()), fresh);
+        let stale = without(sums.len(), fresh);
         self.screen(&audit, single, &stale)?;
         stale
             .iter()
@@ -68,51 +70,65 @@ impl Ledger {
         threads: Threads,
     ) -> Result<()> {
         let audit = self.open(exact, dual, threads);
-        let all = counting(sums.len());
+
         if let Some(single) = single {
             // Free rows give b, and rows that needed f64 last time are likely to again.
             let is_near = |&place: &u32| {
                 self.errors[place as usize] == 0.0
-                    || variables_at(dual, sums, place).any(|(_, own)| own.is_free())
+                    || dual.variables[place as usize..]
+                        .iter()
+                        .step_by(sums.len())
+                        .any(Variable::is_free)
             };
             let near: Vec<u32> = fresh.iter().copied().filter(is_near).collect();
-            self.screen(&audit, single, &without(&all, &near))?;
+            self.screen(&audit, single, &without(sums.len(), &near))?;
             self.settle(&audit, &near)?;
-            self.settle(&audit, &self.could_set_gap(dual))?;
+            self.settle(&audit, &self.doubtful(dual))?;
         } else {
-            self.settle(&audit, &all)?;
+            self.settle(&audit, &counting(sums.len()))?;
         }
         sums.copy_from_slice(&self.sums);
         Ok(())
     }
 
-    /// The rows known only roughly that, for all their error bounds can tell, hold an extreme.
-    fn could_set_gap(&self, dual: &Dual) -> Vec<u32> {
-        let places = 0..self.sums.len() as u32;
+    /// The rows known only roughly that, for all their error bounds can tell, hold an extreme. If
+    /// the objective could be noticeably off, the support vectors too.
+    fn doubtful(&self, dual: &Dual) -> Vec<u32> {
         let mut certain = [Extremes::NONE; 2];
-        for (place, error) in places.clone().zip(&self.errors) {
-            for (group, own) in variables_at(dual, &self.sums, place) {
-                certain[group].include(Extremes {
-                    rise: own.rise - error,
-                    fall: own.fall + error,
-                });
+        let (mut objective, mut variance) = (0.0, 0.0);
+        for (v, variable) in (0..).zip(&dual.variables) {
+            let (sum, error) = (self.sums[dual.place(v)], self.errors[dual.place(v)]);
+            let own = Extremes::of(variable, sum);
+            certain[dual.group(v)].include(Extremes {
+                rise: own.rise - error,
+                fall: own.fall + error,
+            });
+            objective += variable.beta * (variable.target - sum / 2.0);
+            variance += (variable.beta * error).powi(2);
+        }
+        // Actual errors are near a thousandth of their bounds.
+        let is_accurate = variance.sqrt() <= 5.0 * self.tolerance * objective.abs();
+        let mut places = Vec::new();
+        for (v, variable) in (0..).zip(&dual.variables) {
+            let (place, group) = (dual.place(v), certain[dual.group(v)]);
+            let (own, error) = (Extremes::of(variable, self.sums[place]), self.errors[place]);
+            let is_clear = (own.rise + error <= group.rise) & (own.fall - error >= group.fall);
+            if (error != 0.0) & !(is_clear & (is_accurate | (variable.beta == 0.0))) {
+                places.push(place as u32);
             }
         }
-        let could = |&place: &u32| {
-            let error = self.errors[place as usize];
-            let is_clear = |(group, own): (usize, Extremes)| {
-                own.rise + error <= certain[group].rise && own.fall - error >= certain[group].fall
-            };
-            error != 0.0 && !variables_at(dual, &self.sums, place).all(is_clear)
-        };
-        places.filter(could).collect()
+        places.sort();
+        places.dedup();
+        places
     }
 
     fn open<'a>(&mut self, exact: &'a Exact<'a>, dual: &Dual, threads: Threads<'a>) -> Audit<'a> {
-        let whole = Terms::of(dual.coefficients());
+        let rows = dual.rows.len();
+        let whole = Terms::of(dual.coefficients(), rows);
         let changes = dual.coefficients().zip(&self.coefficients);
-        let change = Some(Terms::of(changes.map(|(now, then)| now - then)))
-            .filter(|change| !exact.gram.is_linear() && 4 * change.len() < 3 * whole.len());
+        let has_base = !self.coefficients.is_empty() && !exact.gram.is_linear();
+        let change = has_base.then(|| Terms::of(changes.map(|(now, then)| now - then), rows));
+        let change = change.filter(|change| 4 * change.len() < 3 * whole.len());
         self.coefficients.clear();
         self.coefficients.extend(dual.coefficients());
         Audit {
@@ -157,9 +173,12 @@ impl Ledger {
         places: &[u32],
         good_enough: fn(f64) -> bool,
     ) -> impl Iterator<Item = (&'a Terms, Vec<u32>)> + use<'a> {
-        let (kept, anew): (Vec<u32>, Vec<u32>) = (places.iter()).partition(|&&place| {
-            audit.change.is_some() && good_enough(self.errors[place as usize])
-        });
+        let (kept, anew): (Vec<u32>, Vec<u32>) = match audit.change {
+            Some(_) => places
+                .iter()
+                .partition(|&&place| good_enough(self.errors[place as usize])),
+            None => (Vec::new(), places.to_vec()),
+        };
         for &place in &anew {
             (self.sums[place as usize], self.errors[place as usize]) = (0.0, 0.0);
         }
@@ -168,22 +187,12 @@ impl Ledger {
     }
 }
 
-/// The variables of the row at `place`, each as its group and its own extremes.
-fn variables_at(dual: &Dual, sums: &[f64], place: u32) -> impl Iterator<Item = (usize, Extremes)> {
-    let variables = (place as usize..dual.variables.len()).step_by(dual.rows.len());
-    variables.map(move |v| {
-        (
-            dual.group(v as u32),
-            Extremes::of(&dual.variables[v], sums[place as usize]),
-        )
-    })
-}
-
-/// `all` less `some`, both in rising order.
-fn without(all: &[u32], some: &[u32]) -> Vec<u32> {
-    let mut some = some.iter().peekable();
-    all.iter()
-        .copied()
-        .filter(|place| some.next_if_eq(&place).is_none())
-        .collect()
+/// The places below `count` other than `some`, which rise.
+fn without(count: usize, some: &[u32]) -> Vec<u32> {
+    let (mut others, mut next) = (Vec::with_capacity(count - some.len()), 0);
+    for &place in some.iter().chain(&[count as u32]) {
+        others.extend(next..place);
+        next = place + 1;
+    }
+    others
 }

@@ -85,11 +85,6 @@ impl Dual {
         let rows = first.iter().enumerate();
         rows.map(|(i, variable)| variable.beta + second.get(i).map_or(0.0, |other| other.beta))
     }
-
-    /// How many variables are not zero.
-    pub(super) fn support(&self) -> usize {
-        self.variables.iter().filter(|v| v.beta != 0.0).count()
-    }
 }
 
 /// The extreme residuals t - Kβ of one group. It is optimal when `rise` is at most `fall`.

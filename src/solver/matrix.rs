@@ -14,6 +14,11 @@ pub(super) trait SearchMatrix<T>: Matrix<T> {
     /// Says that the rows at `places` are active, and that about `free` of them will keep moving.
     fn focus(&mut self, _places: &[u32], _free: usize, _threads: Threads) {}
 
+    /// Whether a row, once used, is at hand for every place.
+    fn is_stored(&self) -> bool {
+        false
+    }
+
     /// The whole matrix, if it is small enough to compute a row at a time as steps ask for them.
     fn on_demand(&self) -> Option<&dyn OnDemand<T>> {
         None
@@ -117,11 +122,6 @@ impl<'a> Rough<'a> {
         Some(rough)
     }
 
-    /// Whether a row, once used, is at hand for every place.
-    pub fn is_cached(&self) -> bool {
-        self.window.as_ref().is_some_and(|window| window.is_whole)
-    }
-
     /// See [`View::bounded_sums`].
     pub fn bounded_sums(
         &self,
@@ -147,6 +147,10 @@ impl OnDemand<f32> for Rough<'_> {
 }
 
 impl SearchMatrix<f32> for Rough<'_> {
+    fn is_stored(&self) -> bool {
+        self.window.as_ref().is_some_and(|window| window.is_whole)
+    }
+
     fn on_demand(&self) -> Option<&dyn OnDemand<f32>> {
         is_tiny(self.view.gram, self.rows.len()).then_some(self)
     }
@@ -165,7 +169,7 @@ impl SearchMatrix<f32> for Rough<'_> {
         }
         self.window = None;
         let bytes = (free * places.len() * size_of::<f32>()) as f64;
-        let pays = gram.cost() as f64 >= knob("DEAR", 30.0);
+        let pays = gram.cost() as f64 >= knob("DEAR", 60.0);
         if !gram.is_linear() && pays && bytes <= 4.0 * gram.memory() as f64 {
             self.open_window(places, threads);
         }
@@ -214,13 +218,25 @@ impl Matrix<f32> for Rough<'_> {
         else {
             return add_sums(&self.view, self.rows, terms, targets, sums, threads);
         };
+        if *is_whole {
+            let cached = cache.sums(
+                &self.view,
+                &ids(positions, &terms.ids),
+                &terms.weights,
+                threads,
+            )?;
+            for (sum, &place) in sums.iter_mut().zip(targets) {
+                *sum += cached[positions[place as usize] as usize];
+            }
+            return Ok(());
+        }
         let (mut inside, mut outside) = (Terms::with_capacity(terms.len()), Terms::default());
         for (&place, &weight) in terms.ids.iter().zip(&terms.weights) {
             let is_inside = positions[place as usize] != OUTSIDE;
             if is_inside { &mut inside } else { &mut outside }.push(place, weight);
         }
         add_sums(&self.view, self.rows, &outside, targets, sums, threads)?;
-        let is_beyond = |place: &u32| !is_whole && positions[*place as usize] == OUTSIDE;
+        let is_beyond = |place: &u32| positions[*place as usize] == OUTSIDE;
         let beyond: Vec<u32> = targets.iter().copied().filter(is_beyond).collect();
         let mut direct = vec![0.0; beyond.len()];
         add_sums(

@@ -6,13 +6,14 @@
 mod active;
 mod block;
 mod check;
+mod cholesky;
 mod dual;
 mod matrix;
 mod newton;
 mod queue;
+mod schedule;
 mod search;
 
-use active::Active;
 use check::Ledger;
 
 pub(crate) use dual::{Dual, Variable};
@@ -84,12 +85,12 @@ pub(crate) fn solve(
     settings: &Settings,
     threads: Threads,
 ) -> Result<Solution> {
-    let mut ledger = Ledger::new(dual.rows.len());
+    let mut ledger = Ledger::new(dual.rows.len(), settings.tolerance);
     let rows = dual.rows.clone();
     let exact = Exact { gram, rows: &rows };
     let mut search = Search::new(&exact, dual, settings, threads);
     let mut single = Rough::new(gram, &rows, threads);
-    search.cached = single.as_ref().is_some_and(Rough::is_cached);
+
     let mut tolerance = settings.tolerance;
     let (mut least_gap, mut failures) = (f64::INFINITY, 0);
     let mut refreshed = false;
@@ -100,8 +101,8 @@ pub(crate) fn solve(
             Some(single) => search.run(single, goal)?,
             None => search.run(&mut Exact { gram, rows: &rows }, goal)?,
         };
-        let fresh = std::mem::replace(&mut search.active, Active::all(search.dual)).places;
-        let work = search.dual.support() * search.sums.len() * gram.cost();
+        let fresh = search.activate_all();
+        let work = search.support * search.sums.len() * gram.cost();
         let screen = single
             .as_ref()
             .filter(|_| work > WORTH_SCREENING && !gram.is_linear());
@@ -119,7 +120,7 @@ pub(crate) fn solve(
                 single,
                 threads,
             )?;
-            let gap = search.active.survey(search.dual, &search.sums).gap;
+            let gap = search.survey().gap;
             if knob("TRACE", 0.0) > 0.0 {
                 eprintln!("refresh {end:?} {gap}");
             }
@@ -136,7 +137,7 @@ pub(crate) fn solve(
             threads,
         )?;
         count(6, 1);
-        let solution = measure(&search);
+        let solution = measure(&mut search);
         if knob("TRACE", 0.0) > 0.0 {
             eprintln!("check {end:?} single {}  {solution:?}", single.is_some());
         }
@@ -168,9 +169,10 @@ pub(crate) fn solve(
     }
 }
 
-fn measure(search: &Search) -> Solution {
+fn measure(search: &mut Search) -> Solution {
+    let survey = search.survey();
     let (dual, sums) = (&*search.dual, &search.sums);
-    let survey = search.active.survey(dual, sums);
+
     let (first, last) = (survey.levels[0], survey.levels[dual.groups() - 1]);
     let gain = |(v, variable): (u32, &Variable)| {
         variable.beta * (variable.target - sums[dual.place(v)] / 2.0)

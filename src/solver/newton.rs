@@ -4,15 +4,15 @@
 //! the constraints. A variable that meets a bound on the way becomes one more constraint, so one
 //! factor serves the whole path. Where K is singular the tiny ridge makes the step run to a bound.
 
+use super::cholesky::Factor;
 use super::dual::{Dual, Variable};
 use super::matrix::Exact;
-use crate::kernel::{Aligned, Gram, Matrix, add_scaled, dot};
+use crate::kernel::{add_scaled, dot};
 use crate::threads::Threads;
 
-/// The multiply-adds that a step on `free` variables usually takes.
-pub(super) fn cost(gram: &Gram, free: usize) -> f64 {
-    let free = free as f64;
-    free * free * (2.0 * gram.cost() as f64 + 2.0 * free)
+/// The memory that a step on `free` variables can take: the factor and the constraints.
+pub(super) fn bytes(free: usize) -> usize {
+    2 * free * free * size_of::<f64>()
 }
 
 /// New values for the `free` variables, if better ones are found.
@@ -116,68 +116,5 @@ fn constrain(
         let along = dot(pull, &normal);
         add_scaled(pull, -along, &normal);
         constraints.push(normal);
-    }
-}
-
-/// The Cholesky factor L, by rows.
-struct Factor {
-    rows: Aligned<f64>,
-    stride: usize,
-}
-
-impl Factor {
-    /// `None` if the block is far from positive definite, as a sigmoid kernel's can be.
-    fn of_block(matrix: &Exact, ids: &[u32], threads: Threads) -> Option<Self> {
-        let mut factor = Self {
-            rows: Aligned::default(),
-            stride: 0,
-        };
-        for roundings in [2.0, 200.0, 2e4] {
-            factor.stride = matrix.block(ids, &mut factor.rows, threads);
-            if factor.decompose(ids.len(), roundings * f64::EPSILON * ids.len() as f64) {
-                return Some(factor);
-            }
-        }
-        None
-    }
-
-    fn decompose(&mut self, size: usize, relative_ridge: f64) -> bool {
-        let stride = self.stride;
-        let largest = (0..size)
-            .map(|i| self.rows[i * stride + i])
-            .fold(0.0, f64::max);
-        for i in 0..size {
-            let (done, row) = self.rows.split_at_mut(i * stride);
-            substitute(done, stride, &mut row[..i]);
-            let pivot = row[i] + relative_ridge * largest - dot(&row[..i], &row[..i]);
-            if !(pivot > 0.0) {
-                return false;
-            }
-            row[i] = pivot.sqrt();
-        }
-        true
-    }
-
-    /// x ← L⁻¹ x
-    fn forward(&self, x: &mut [f64]) {
-        substitute(&self.rows, self.stride, x);
-    }
-
-    /// x ← L⁻ᵀ x
-    fn backward(&self, x: &mut [f64]) {
-        for (i, row) in self.rows.chunks_exact(self.stride).enumerate().rev() {
-            let (earlier, own) = x.split_at_mut(i);
-            own[0] /= row[i];
-            add_scaled(earlier, -own[0], row);
-        }
-    }
-}
-
-/// Solves the lower triangle of `rows` for `x`, in place.
-fn substitute(rows: &[f64], stride: usize, x: &mut [f64]) {
-    let first = x.iter().position(|&x| x != 0.0).unwrap_or(x.len());
-    for i in first..x.len() {
-        let row = &rows[i * stride..];
-        x[i] = (x[i] - dot(&row[first..i], &x[first..i])) / row[i];
     }
 }

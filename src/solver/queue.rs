@@ -4,7 +4,7 @@
 //! then predicts most of them correctly, so they are placed once and set aside, where starting
 //! from all rows would carry every one through the long early rounds.
 
-use super::dual::Dual;
+use super::dual::{Dual, Variable};
 
 /// The first rows to join include this many of each sign, however rare one is.
 const FIRST_OF_EACH_SIGN: usize = 16;
@@ -53,7 +53,7 @@ impl Queue {
             .take_while(|v| v.low < 0.0)
             .count();
         let mut room = [0.0; 2];
-        for (v, variable) in (0..).zip(&dual.variables) {
+        for (v, variable) in (0..).zip(&dual.variables).filter(|_| dual.to_fill > 0.0) {
             room[dual.group(v)] += variable.high - variable.low;
         }
         Self {
@@ -79,24 +79,38 @@ impl Queue {
             return (0..self.rows as u32).collect();
         }
         let joined = self.joined() + count;
-        let mut places = Vec::with_capacity(count + FIRST_OF_EACH_SIGN);
+        // A bit for each place, which sorts them.
+        let mut marks = vec![0u64; self.rows.div_ceil(64)];
         for run in &mut self.runs {
             let share = (joined * run.len).div_ceil(self.rows);
-            let end = share.max(FIRST_OF_EACH_SIGN).clamp(run.taken, run.len);
-            places.extend((run.taken..end).map(|i| (run.start + i * run.stride % run.len) as u32));
+            let end = share.max(FIRST_OF_EACH_SIGN).min(run.len).max(run.taken);
+            for place in (run.taken..end).map(|i| run.start + i * run.stride % run.len) {
+                marks[place / 64] |= 1 << (place % 64);
+            }
             run.taken = end;
         }
-        places.sort_unstable();
+
+        let mut places = Vec::with_capacity(count.min(self.rows) + FIRST_OF_EACH_SIGN);
+        for (word, mut bits) in (0..).zip(marks) {
+            while bits != 0 {
+                places.push(64 * word + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
         places
     }
 
     /// Gives the variables that have just joined their share of [`Dual::to_fill`], those that most
-    /// want to move first. Returns the variables that move, with their steps.
-    pub fn fill(&mut self, dual: &Dual, sums: &[f64], joining: &[u32]) -> Vec<(u32, f64)> {
-        let mut steps = Vec::new();
+    /// want to move first. Returns the variables that move, and their new values.
+    pub fn fill(
+        &mut self,
+        dual: &Dual,
+        sums: &[f64],
+        joining: &[u32],
+    ) -> (Vec<u32>, Vec<Variable>) {
+        let mut filled = (Vec::new(), Vec::new());
         for group in (0..dual.groups()).filter(|_| dual.to_fill > 0.0) {
-            let own = joining.iter().filter(|&&v| dual.group(v) == group);
-            let mut wishes: Vec<(f64, u32, f64)> = (own.map(|&v| {
+            let wish = |&v: &u32| {
                 let variable = dual.variables[v as usize];
                 let bound = variable.low + variable.high;
                 (
@@ -104,26 +118,33 @@ impl Queue {
                     v,
                     bound,
                 )
-            }))
-            .collect();
+            };
+            let mut wishes: Vec<_> = joining
+                .iter()
+                .filter(|&&v| dual.group(v) == group)
+                .map(wish)
+                .collect();
             wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
             let room: f64 = wishes.iter().map(|wish| wish.2.abs()).sum();
-            let share = if self.waiting() == 0 {
-                1.0
-            } else {
-                room / self.room[group]
-            };
-            let mut left = self.owed[group] * share.min(1.0);
+            let is_last = self.waiting() == 0 || room >= self.room[group];
+            let mut left = self.owed[group]
+                * if is_last {
+                    1.0
+                } else {
+                    room / self.room[group]
+                };
             self.room[group] -= room;
             self.owed[group] -= left;
             for (_, v, bound) in wishes {
-                if !(left > 0.0) {
+                if left <= 0.0 {
                     break;
                 }
-                steps.push((v, left.min(bound.abs()).copysign(bound)));
+                let mut variable = dual.variables[v as usize];
+                variable.advance(left.copysign(bound));
+                filled.extend([(v, variable)]);
                 left -= bound.abs();
             }
         }
-        steps
+        filled
     }
 }

@@ -5,10 +5,16 @@ use super::block::{self, Block};
 use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix};
 use super::queue::Queue;
-use super::{Settings, knob, newton};
+use super::schedule::Schedule;
+use super::{Settings, newton};
 use crate::Result;
-use crate::kernel::{Gram, Matrix, Real, Terms};
+use crate::kernel::{Matrix, Real, Terms};
 use crate::threads::Threads;
+
+/// A gap says nothing unless it is this many times the rounding noise in the sums.
+const ABOVE_NOISE: f64 = 10.0;
+/// A Newton step may always have this much memory, however small the cache.
+const NEWTON_BYTES: usize = 4 << 20;
 
 /// Why a search ended.
 #[derive(PartialEq, Debug)]
@@ -23,27 +29,21 @@ pub(super) enum End {
 }
 
 pub(super) struct Search<'a> {
-    gram: &'a Gram<'a>,
     exact: &'a Exact<'a>,
     settings: &'a Settings,
     threads: Threads<'a>,
     pub dual: &'a mut Dual,
     /// Kβ for each row, kept up to date only for the active ones.
     pub sums: Vec<f64>,
-    pub active: Active,
+    active: Active,
     queue: Queue,
-    pub steps: u64,
+    schedule: Schedule,
+    /// The variables of the last block.
     members: Vec<u32>,
-    chosen: Vec<bool>,
-    /// The multiply-adds spent so far, and at the last Newton step.
-    spent: f64,
-    spent_at_newton: f64,
-    /// The share of the last rows to join that wanted to move.
-    violating: f64,
+    /// How many variables are not zero.
+    pub support: usize,
+    pub steps: u64,
     first_gap: f64,
-    looks: i32,
-    pub cached: bool,
-    wanted_size: f64,
 }
 
 impl<'a> Search<'a> {
@@ -54,104 +54,74 @@ impl<'a> Search<'a> {
         threads: Threads<'a>,
     ) -> Self {
         Self {
-            gram: exact.gram,
             exact,
             settings,
             threads,
             sums: vec![0.0; dual.rows.len()],
             active: Active::default(),
             queue: Queue::new(dual),
-            steps: 0,
+            schedule: Schedule::new(exact.gram),
             members: Vec::new(),
-            chosen: vec![false; dual.variables.len()],
-            spent: 0.0,
-            spent_at_newton: 0.0,
-            violating: 1.0,
+            support: dual.variables.iter().filter(|v| v.beta != 0.0).count(),
+            steps: 0,
             first_gap: 0.0,
-            looks: 0,
-            cached: false,
-            wanted_size: 0.0,
             dual,
         }
     }
 
+    pub fn survey(&mut self) -> Survey {
+        self.active.survey(self.dual, &self.sums)
+    }
+
+    /// Makes every row active again, and returns the places of those that were.
+    pub fn activate_all(&mut self) -> Vec<u32> {
+        std::mem::replace(&mut self.active, Active::all(self.dual)).places
+    }
+
     /// Searches until every row has joined and the active variables' gap is within `goal`.
     pub fn run<T: Real>(&mut self, matrix: &mut impl SearchMatrix<T>, goal: f64) -> Result<End> {
-        let mut block = Block::<T>::default();
-        let mut gap = 0.0;
+        let mut block = Block::default();
+        let rows = self.dual.rows.len();
+        // A warm start has placed its rows already, and stored rows serve all rows at once.
+        let gradually = self.settings.shrinking && self.support == 0 && !matrix.is_stored();
         while self.queue.waiting() > 0 {
-            self.admit(matrix)?;
-            let survey = self.active.survey(self.dual, &self.sums);
-            gap = survey.gap;
+            let count = self
+                .schedule
+                .joining(self.queue.joined(), self.queue.waiting());
+            self.admit(matrix, if gradually { count } else { rows })?;
             if self.queue.waiting() > 0 {
-                let rough = goal.max(knob("ROUGH", 0.2) * gap);
-                let budget = self.spent
-                    + knob("AB", 4.0)
-                        * (self.dual.support() * self.gram.cost() * self.queue.joined()) as f64
-                    + 1e7;
-                let end = self.rounds(matrix, &mut block, survey, rough, budget)?;
+                let survey = self.survey();
+                let (rough, budget) =
+                    self.schedule
+                        .between_joins(survey.gap, self.support, self.queue.joined());
+                let end = self.rounds(matrix, &mut block, survey, goal.max(rough), budget)?;
                 if matches!(end, End::Drowned | End::OutOfSteps) {
-                    self.admit_all(matrix)?;
+                    self.admit(matrix, rows)?;
                     return Ok(end);
                 }
             }
         }
-        let _ = gap;
-        let survey = self.active.survey(self.dual, &self.sums);
-        let pass = (self.dual.support() * self.gram.cost() * self.dual.rows.len()) as f64;
-        let pass = if self.gram.is_linear() {
-            (16 * self.gram.cost() * self.dual.rows.len()) as f64
-        } else {
-            pass
-        };
-        let budget = self.spent
-            + (knob("STALE", 2.0) * pass + 1e6) * knob("GROW", 4.0).powi(self.looks.min(20));
-        self.looks += 1;
+        let (survey, budget) = (
+            self.survey(),
+            self.schedule.until_next_look(self.support, rows),
+        );
         self.rounds(matrix, &mut block, survey, goal, budget)
     }
 
-    fn admit_all<T: Real>(&mut self, matrix: &impl Matrix<T>) -> Result<()> {
-        self.admit_rows(matrix, self.dual.rows.len())
-    }
-
-    /// Lets in about enough rows to fill half a block with new violators.
-    fn admit<T: Real>(&mut self, matrix: &impl Matrix<T>) -> Result<()> {
-        let (joined, waiting) = (self.queue.joined() as f64, self.queue.waiting());
-        let is_warm = joined == 0.0 && self.dual.support() > 0;
-        if is_warm || !self.settings.shrinking || self.cached && knob("ADM", 0.0) == 0.0 {
-            return self.admit_all(matrix);
+    /// Lets about `count` more rows join.
+    fn admit<T: Real>(&mut self, matrix: &impl Matrix<T>, count: usize) -> Result<()> {
+        let mut joining = Active::of(self.dual, self.queue.take(count));
+        if self.support > 0 {
+            let terms = Terms::of(self.dual.coefficients(), self.support);
+            super::count(7, terms.len() * joining.places.len());
+            joining.add_sums(matrix, &terms, &mut self.sums, self.threads)?;
+            joining.survey(self.dual, &self.sums);
+            let levels = self.survey().levels;
+            self.schedule.violating =
+                joining.violators(self.dual, levels) as f64 / joining.places.len() as f64;
         }
-        let first = knob("FIRST", 128.0);
-        let count = (knob("VIOL", 128.0) / self.violating)
-            .min(knob("MOST", 1.0) * joined)
-            .max(joined * knob("LEAST", 0.06))
-            .max(first) as usize;
-        self.admit_rows(
-            matrix,
-            if 2 * waiting < 3 * count {
-                waiting
-            } else {
-                count
-            },
-        )
-    }
-
-    fn admit_rows<T: Real>(&mut self, matrix: &impl Matrix<T>, count: usize) -> Result<()> {
-        let levels = self.active.survey(self.dual, &self.sums).levels;
-        let joining = Active::of(self.dual, self.queue.take(count));
-        let terms = Terms::of(self.dual.coefficients());
-        super::count(7, terms.len() * joining.places.len());
-        joining.add_sums(matrix, &terms, &mut self.sums, self.threads)?;
-        self.violating =
-            joining.violators(self.dual, &self.sums, levels) as f64 / joining.places.len() as f64;
-        let steps = self.queue.fill(self.dual, &self.sums, &joining.variables);
-        self.active.extend(self.dual, &joining);
-        let filled = steps.into_iter().map(|(v, step)| {
-            let mut variable = self.dual.variables[v as usize];
-            variable.advance(step);
-            (v, variable)
-        });
-        let (members, variables): (Vec<u32>, Vec<Variable>) = filled.unzip();
+        let (members, variables) = self.queue.fill(self.dual, &self.sums, &joining.variables);
+        self.active.extend(self.dual, joining);
         self.accept(matrix, &members, &variables)
     }
 
@@ -166,155 +136,107 @@ impl<'a> Search<'a> {
     ) -> Result<End> {
         // The variance that rounding has added to the running sums.
         let mut variance = 0.0;
-        let support = self.dual.support() as f64;
         loop {
             self.threads.control.check_cancelled()?;
-            let gap = survey.gap;
-            if self.settings.shrinking && self.steps > 0 {
-                let band = (knob("BAND", 2.0) * survey.free as f64
-                    + knob("BAND0", 100.0)
-                    + knob("BANDS", 0.2)
-                        * support
-                        * (gap / knob("BG", 1.0)).min(1.0).powf(knob("BP", 0.3)))
-                    as usize;
-                self.active
-                    .shrink(self.dual, &self.sums, &survey, band, knob("KG", 0.5) * gap);
+            self.report(survey.gap, goal);
+            let is_settled = survey.gap <= goal || (survey.gap / ABOVE_NOISE).powi(2) < variance;
+            if self.settings.shrinking && !matrix.is_stored() && self.steps > 0 {
+                let (band, reach) = self.schedule.band(&survey, self.support);
+                self.active.shrink(self.dual, &survey, band, reach);
             }
-            if gap <= goal || gap * gap < knob("NOISE", 100.0) * variance {
+            if is_settled {
                 return Ok(End::Settled);
             } else if self.steps > self.settings.step_limit(self.dual) {
                 return Ok(End::OutOfSteps);
-            } else if !self.cached
-                && self.spent > budget
+            } else if self.schedule.is_spent(budget)
                 && self.active.variables.len() < self.dual.variables.len()
             {
                 return Ok(End::Stale);
             }
-            self.report(gap, goal);
-            if !self.try_newton(survey.free)? {
-                let size = if self.steps == 0
-                    && matrix.on_demand().is_some()
-                    && self.dual.variables.len() == self.dual.rows.len()
-                {
-                    self.dual.rows.len()
+            if self.schedule.wants_newton(survey.free) {
+                self.newton_step()?;
+            } else if let Some(added) = self.round(matrix, block, &survey, goal)? {
+                // Linear sums are exact, whatever the precision of the block.
+                variance += if self.exact.gram.is_linear() {
+                    0.0
                 } else {
-                    self.block_size(survey.free)
+                    added
                 };
-                if self.queue.waiting() == 0
-                    && self.active.variables.len() > 2 * size
-                    && gap < knob("FG", 1e9)
-                {
-                    matrix.focus(&self.active.places, survey.free, self.threads);
-                }
-                self.active.choose(
-                    self.dual,
-                    &self.sums,
-                    size,
-                    &mut self.members,
-                    &mut self.chosen,
-                );
-                block.load(
-                    matrix,
-                    self.dual,
-                    &self.sums,
-                    &self.members,
-                    survey.levels,
-                    self.threads,
-                );
-                let count = self.members.len();
-                let lazy = block::on_demand(matrix, self.dual, &self.members);
-                let whole = count == self.active.variables.len();
-                let steps = block.solve(
-                    lazy,
-                    if whole {
-                        0.9 * goal
-                    } else {
-                        (knob("INNER", 0.2) * gap).max(0.5 * goal)
-                    },
-                    if lazy.is_some() {
-                        (knob("LSTEPS", 1.0) * count as f64) as usize + 200
-                    } else {
-                        knob("STEPS", 8.0) as usize * count
-                    },
-                );
-                self.steps += steps as u64;
-
-                let moves = self.members.iter().zip(&block.variables).enumerate();
-                let added: f64 = moves
-                    .map(|(i, (&v, now))| {
-                        let step = now.beta - self.dual.variables[v as usize].beta;
-                        (2.0 * T::ROUNDING * step * block.diagonal(i)).powi(2)
-                    })
-                    .sum();
-                if steps == 0 || (T::ROUNDING > f64::ROUNDING && !(100.0 * added < gap * gap)) {
-                    return Ok(End::Drowned);
-                }
-                if super::knob("TRACE", 0.0) > 1.0 {
-                    let moved = self
-                        .members
-                        .iter()
-                        .zip(&block.variables)
-                        .filter(|(v, now)| self.dual.variables[**v as usize].beta != now.beta)
-                        .count();
-                    eprintln!(
-                        "joined {} gap {gap:.2e} active {} free {} block {count} steps {steps} moved {moved}",
-                        self.queue.joined(),
-                        self.active.variables.len(),
-                        survey.free
-                    );
-                }
-                let moved = self
-                    .members
-                    .iter()
-                    .zip(&block.variables)
-                    .filter(|(v, now)| self.dual.variables[**v as usize].beta != now.beta)
-                    .count();
-                self.wanted_size *=
-                    (steps as f64 / moved as f64 / knob("CPL", 1.0)).clamp(0.7, 1.5);
-                super::count(0, 1);
-                super::count(1, steps);
-                super::count(2, count * count);
-                super::count(4, steps * count);
-                let members = std::mem::take(&mut self.members);
-                self.accept(matrix, &members, &block.variables)?;
-                self.members = members;
-                if !self.gram.is_linear() {
-                    variance += added;
-                }
-                self.spent +=
-                    (count * count * self.gram.cost() + steps * (20 * count + 2000)) as f64;
+            } else {
+                return Ok(End::Drowned);
             }
-            survey = self.active.survey(self.dual, &self.sums);
+            survey = self.survey();
         }
     }
 
-    /// The size that balances a round's scans against its block's matrix, or more if the
-    /// variables have proved to be tightly coupled.
-    fn block_size(&mut self, free: usize) -> usize {
+    /// Solves one block, and returns the variance that its rounding adds to the sums. If that would
+    /// drown the gap, or no step is possible, nothing changes.
+    fn round<T: Real>(
+        &mut self,
+        matrix: &mut impl SearchMatrix<T>,
+        block: &mut Block<T>,
+        survey: &Survey,
+        goal: f64,
+    ) -> Result<Option<f64>> {
         let active = self.active.variables.len();
-        let least = (knob("QA", 10.0) * active as f64)
-            .sqrt()
-            .max(knob("Q0", 128.0));
-        let most = (knob("QF", 1.1) * free as f64 + knob("QP", 64.0)).min(knob("QMAX", 1536.0));
-        self.wanted_size = self.wanted_size.min(most).max(least);
-        let size = (self.wanted_size as usize).next_multiple_of(64);
-        if (active as f64) <= knob("WHOLE", 1.3) * size as f64 {
+        let starts_whole =
+            self.steps == 0 && matrix.on_demand().is_some() && active == self.dual.rows.len();
+        let size = if starts_whole {
             active
         } else {
-            size
+            self.schedule.block_size(survey, active)
+        };
+        if self.queue.waiting() == 0 && active > 2 * size {
+            matrix.focus(&self.active.places, survey.free, self.threads);
         }
-        .min(block::LARGEST)
+        let mut members = std::mem::take(&mut self.members);
+        self.active.choose(self.dual, survey, size, &mut members);
+        block.load(
+            matrix,
+            self.dual,
+            &self.sums,
+            &members,
+            survey.levels,
+            self.threads,
+        );
+        let on_demand = block::on_demand(matrix, self.dual, &members);
+        let size = members.len();
+        let (goal, limit) =
+            self.schedule
+                .block_goal(survey.gap, goal, size, size == active, on_demand.is_some());
+        let steps = block.solve(on_demand, goal, limit);
+
+        let (mut variance, mut moved) = (0.0, 0);
+        for (i, (&v, now)) in members.iter().zip(&block.variables).enumerate() {
+            let step = now.beta - self.dual.variables[v as usize].beta;
+            variance += (2.0 * T::ROUNDING * step * block.diagonal(i)).powi(2);
+            moved += usize::from(step != 0.0);
+        }
+        if super::knob("TRACE", 0.0) > 1.0 {
+            eprintln!(
+                "joined {} gap {:.2e} active {active} free {} block {size} steps {steps} moved {moved}",
+                self.queue.joined(),
+                survey.gap,
+                survey.free
+            );
+        }
+        super::count(0, 1);
+        super::count(1, steps);
+        super::count(2, size * size);
+        super::count(4, steps * size);
+        self.steps += steps as u64;
+        self.schedule.count_round(size, steps, moved);
+        let is_clear = variance < (survey.gap / ABOVE_NOISE).powi(2);
+        // Double precision has nothing to fall back on, and later steps may mend its errors.
+        if moved == 0 || !(is_clear || T::ROUNDING == f64::ROUNDING) {
+            return Ok(None);
+        }
+        self.accept(matrix, &members, &block.variables)?;
+        self.members = members;
+        Ok(Some(variance))
     }
 
-    /// Takes a Newton step once the rounds since the last one have cost as much as it would.
-    fn try_newton(&mut self, count: usize) -> Result<bool> {
-        let fits = (count * count * 2 * size_of::<f64>()) <= self.gram.memory().max(1 << 22);
-        let spent = self.spent - self.spent_at_newton;
-        if count < 3 || !fits || spent < knob("NEWTON", 16.0) * newton::cost(self.gram, count) + 1e6
-        {
-            return Ok(false);
-        }
-        self.spent_at_newton = self.spent;
+    fn newton_step(&mut self) -> Result<()> {
         let is_free = |&v: &u32| self.dual.variables[v as usize].is_free();
         let free: Vec<u32> = self
             .active
@@ -323,20 +245,14 @@ impl<'a> Search<'a> {
             .copied()
             .filter(is_free)
             .collect();
-        super::count(5, 1);
-        let Some(variables) = newton::step(self.exact, self.dual, &self.sums, &free, self.threads)
-        else {
-            return Ok(false);
-        };
-        if super::knob("TRACE", 0.0) > 1.0 {
-            eprintln!(
-                "newton {count} -> {}",
-                variables.iter().filter(|v| v.is_free()).count()
-            );
+        if newton::bytes(free.len()) > self.exact.gram.memory().max(NEWTON_BYTES) {
+            return Ok(());
         }
-        self.accept(self.exact, &free, &variables)?;
-        self.spent_at_newton = self.spent;
-        Ok(true)
+        super::count(5, 1);
+        match newton::step(self.exact, self.dual, &self.sums, &free, self.threads) {
+            Some(variables) => self.accept(self.exact, &free, &variables),
+            None => Ok(()),
+        }
     }
 
     /// Gives `members` their new values, and brings the active rows' sums up to date.
@@ -351,25 +267,31 @@ impl<'a> Search<'a> {
             let before = std::mem::replace(&mut self.dual.variables[v as usize].beta, now.beta);
             if now.beta != before {
                 terms.push(self.dual.place(v) as u32, now.beta - before);
+                self.support =
+                    self.support + usize::from(before == 0.0) - usize::from(now.beta == 0.0);
             }
         }
         super::count(3, terms.len() * self.active.places.len());
-        self.spent += (if self.gram.is_linear() {
-            16
-        } else {
-            terms.len()
-        } * self.active.places.len()
-            * self.gram.cost()) as f64;
+        self.schedule
+            .count_sums(terms.len(), self.active.places.len());
         self.active
             .add_sums(matrix, &terms, &mut self.sums, self.threads)
     }
 
-    /// The gap falls about geometrically, so its logarithm measures progress.
+    /// Half of the work is letting the rows join, and grows as their square. After that the gap
+    /// falls about geometrically.
     fn report(&mut self, gap: f64, goal: f64) {
-        if self.threads.control.progress.is_some() {
-            self.first_gap = self.first_gap.max(gap);
-            let done = (self.first_gap / gap).ln() / (self.first_gap / goal).ln();
-            self.threads.control.report(done);
+        if self.threads.control.progress.is_none() {
+            return;
         }
+        let joined = self.queue.joined() as f64 / self.dual.rows.len() as f64;
+        let mut closed = 0.0;
+        if self.queue.waiting() == 0 && gap > goal {
+            self.first_gap = self.first_gap.max(gap);
+            closed = (self.first_gap / gap).ln() / (self.first_gap / goal).ln();
+        }
+        self.threads
+            .control
+            .report(0.5 * joined * joined + 0.45 * closed);
     }
 }

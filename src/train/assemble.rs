@@ -62,7 +62,7 @@ impl Plan<'_> {
             let mut examples = Vec::with_capacity(sizes[p] as usize);
             signed.for_each(|(group, sign)| examples.extend(self.study.examples(group, sign)));
             let guess = guess.map(|(parts, c)| (&parts[p].machine, c));
-            let machine = pose::solve(&space.gram, self.params, &examples, guess, threads)?;
+            let machine = pose::solve(space, self.params, &examples, guess, threads)?;
             let mut part = Part {
                 machine,
                 calibration: None,
@@ -93,7 +93,7 @@ impl Plan<'_> {
             return Ok(());
         };
         let (values, reports) =
-            calibrate::held_out_values(&space.gram, self.params, &examples, folds, threads)?;
+            calibrate::held_out_values(space, self.params, &examples, folds, threads)?;
         part.fold_reports = reports;
         part.calibration = Some(if self.params.task.is_regression() {
             Calibration::Laplace(calibrate::laplace_scale(&examples, &values))

@@ -1,15 +1,16 @@
 //! Fitting probabilities to decision values.
 
 use super::pose::{self, Example};
+use super::study::Space;
 use super::{CALIBRATION_FOLDS, Params, Report};
-use crate::kernel::{Gram, Matrix};
+use crate::kernel::Matrix;
 use crate::model::Sigmoid;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// Each example's decision value from a machine that did not see it, and those machines' reports.
 pub(super) fn held_out_values(
-    gram: &Gram,
+    space: &Space,
     params: &Params,
     examples: &[Example],
     folds: &[u32],
@@ -30,13 +31,15 @@ pub(super) fn held_out_values(
         {
             return Ok((vec![only_target; unseen.len()], None));
         }
-        let machine = match pose::solve(gram, params, &seen, None, threads) {
+        let machine = match pose::solve(space, params, &seen, None, threads) {
             // A nu that suits all the rows may not suit these; they then say nothing either way.
             Err(Error::Parameter(_)) => return Ok((vec![0.0; unseen.len()], None)),
             machine => machine?,
         };
         let mut values = vec![-machine.report.b; unseen.len()];
-        gram.add_sums(&machine.terms, &unseen, &mut values, threads)?;
+        space
+            .gram
+            .add_sums(&machine.terms, &unseen, &mut values, threads)?;
         Ok((
             values,
             Some(Report {

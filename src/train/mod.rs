@@ -7,6 +7,7 @@ mod params;
 mod pose;
 mod study;
 mod tune;
+mod twins;
 mod validate;
 
 use assemble::Plan;
@@ -89,7 +90,7 @@ pub(crate) fn fit(
     };
     let folds = plan.deal(dealer);
     let fit = Threads::run(control, study.work(), |threads| {
-        study.in_space(params, &groups, |space| {
+        study.in_space(params, &groups, !folds.is_empty(), threads, |space| {
             plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
         })
     })?;

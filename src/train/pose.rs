@@ -1,7 +1,8 @@
 //! Each task as the solver's dual problem.
 
+use super::study::Space;
 use super::{Params, Report};
-use crate::kernel::{Gram, Terms};
+use crate::kernel::Terms;
 use crate::model::Task;
 use crate::solver::{self, Dual, LEAST_MARGIN, Settings, Variable};
 use crate::threads::Threads;
@@ -27,15 +28,39 @@ pub(super) struct Machine {
 /// Solves the task of `params` on `examples`. `guess` is a machine trained on the same examples,
 /// with the C that it was trained with.
 pub(super) fn solve(
-    gram: &Gram,
+    space: &Space,
     params: &Params,
     examples: &[Example],
     guess: Option<(&Machine, f64)>,
     threads: Threads,
 ) -> Result<Machine> {
-    let mut dual = pose(params, examples)?;
+    let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
+    let place_of = |i: usize| {
+        merged
+            .as_ref()
+            .map_or(i, |merged| merged.places[i] as usize)
+    };
+    let mut dual = pose(
+        params,
+        merged.as_ref().map_or(examples, |merged| &merged.examples),
+    )?;
     if let Some((machine, c)) = guess {
-        start_from(&mut dual, &machine.terms, c, params.c);
+        let mut terms = machine
+            .terms
+            .ids
+            .iter()
+            .zip(&machine.terms.weights)
+            .peekable();
+        let mut betas = vec![0.0; dual.rows.len()];
+        for (i, example) in examples.iter().enumerate() {
+            betas[place_of(i)] += terms
+                .next_if(|term| *term.0 == example.id)
+                .map_or(0.0, |term| *term.1);
+        }
+        // Stretched to the new bounds. Of a row's two variables, the other cannot move that way.
+        for (variable, beta) in dual.variables.iter_mut().zip(betas.iter().cycle()) {
+            variable.advance(beta / c * params.c);
+        }
     }
     let settings = Settings {
         tolerance: params.tolerance,
@@ -43,7 +68,7 @@ pub(super) fn solve(
         relative_to_margin: params.task == Task::NuSvc,
         shrinking: params.shrinking,
     };
-    let solution = solver::solve(gram, &mut dual, &settings, threads)?;
+    let solution = solver::solve(&space.gram, &mut dual, &settings, threads)?;
     let unit = if params.task == Task::NuSvc {
         solution.margin
     } else {
@@ -56,14 +81,37 @@ pub(super) fn solve(
         )));
     }
 
-    let mut terms = Terms::of(dual.coefficients().map(|beta| beta / unit));
-    terms.ids = terms
-        .ids
-        .iter()
-        .map(|&place| examples[place as usize].id)
-        .collect();
-    terms.weights.shrink_to_fit();
-    let bounds = dual.variables.iter().map(|v| v.high - v.low);
+    // Rows that were merged take their coefficient in turn, each up to its own bound.
+    let cost = if matches!(params.task, Task::NuSvc | Task::OneClass) {
+        1.0
+    } else {
+        params.c
+    };
+    let mut left: Vec<f64> = dual.coefficients().collect();
+    let (mut terms, mut at_bound) = (
+        Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()),
+        0,
+    );
+    for (i, example) in examples.iter().enumerate() {
+        let (left, bound) = (&mut left[place_of(i)], cost * example.weight);
+        if *left != 0.0 {
+            let beta = left.clamp(-bound, bound);
+            // What rounding leaves over belongs to no row.
+            let dust = if merged.is_some() { 1e-12 * bound } else { 0.0 };
+            let beta = if beta.abs() >= bound - dust {
+                bound.copysign(beta)
+            } else {
+                beta
+            };
+            *left = if (*left - beta).abs() > dust {
+                *left - beta
+            } else {
+                0.0
+            };
+            terms.push(example.id, beta / unit);
+            at_bound += usize::from(beta.abs() == bound);
+        }
+    }
     let report = Report {
         held_out: false,
         rows: examples.len(),
@@ -77,10 +125,7 @@ pub(super) fn solve(
         },
         total: terms.weights.iter().map(|beta| beta.abs()).sum(),
         support_vectors: terms.len(),
-        at_bound: bounds
-            .zip(dual.coefficients())
-            .filter(|(bound, beta)| beta.abs() >= *bound)
-            .count(),
+        at_bound,
     };
     Ok(Machine {
         terms,
@@ -141,17 +186,4 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
         second_group,
         to_fill,
     })
-}
-
-/// Starts from the solution for `old_c`, stretched to the bounds of `new_c`.
-fn start_from(dual: &mut Dual, old: &Terms, old_c: f64, new_c: f64) {
-    let mut terms = old.ids.iter().zip(&old.weights).peekable();
-    for (place, id) in dual.rows.iter().enumerate() {
-        let Some((_, &beta)) = terms.next_if(|term| term.0 == id) else {
-            continue;
-        };
-        for variable in dual.variables[place..].iter_mut().step_by(dual.rows.len()) {
-            variable.advance(beta / old_c * new_c);
-        }
-    }
 }

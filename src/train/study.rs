@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use super::pose::Example;
+use super::twins::Twins;
 use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
 use crate::kernel::{Frame, Gram, Kernel};
 use crate::model::Task;
+use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// A data set, read as one task.
@@ -25,6 +27,7 @@ pub(super) struct Space<'a> {
     /// What a model keeps of each row.
     pub vectors: &'a Rows<'a>,
     pub gram: Gram<'a>,
+    pub twins: Option<Twins>,
 }
 
 /// The rows of one class that take part in a fit. Other tasks have a single group.
@@ -147,10 +150,13 @@ impl<'a> Study<'a> {
     }
 
     /// Runs `job` in the space of `params`, with the scaling fitted to the rows of `groups`.
+    /// `repeats` says that it trains on most rows several times.
     pub fn in_space<R>(
         &self,
         params: &Params,
         groups: &[Group],
+        repeats: bool,
+        threads: Threads,
         job: impl FnOnce(&Space) -> Result<R>,
     ) -> Result<R> {
         let ids = groups.iter().flat_map(|group| &group.ids).copied();
@@ -166,12 +172,16 @@ impl<'a> Study<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let kernel = params.kernel_for(rows.features());
         let frame = Frame::new(kernel, rows);
-        let gram = Gram::new(&frame, rows, vectors, params.cache_bytes())?;
+        let mut gram = Gram::new(&frame, rows, vectors, params.cache_bytes(), threads)?;
+        if repeats && groups.len() <= 2 {
+            gram.share_cache(threads);
+        }
         job(&Space {
             kernel,
             scaling: scaling.as_ref(),
             vectors,
             gram,
+            twins: Twins::find(rows),
         })
     }
 

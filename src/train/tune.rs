@@ -77,7 +77,7 @@ pub fn tune(
         };
         let paths: Vec<&[Params]> = same_kernel.chunks(series).collect();
         let results = Threads::run(&control, work, |threads| {
-            study.in_space(&same_kernel[0], &all, |space| {
+            study.in_space(&same_kernel[0], &all, true, threads, |space| {
                 threads.map(&vec![1.0; paths.len() * split.count], |job, threads| {
                     follow(
                         &study,

@@ -48,12 +48,14 @@ pub fn cross_validate(
                 };
                 match shared {
                     Some(space) => predict(space),
-                    None => study.in_space(params, &groups, predict),
+                    None => study.in_space(params, &groups, params.probability, threads, predict),
                 }
             })
         };
         match params.scale {
-            Scale::None => study.in_space(params, &all, |space| each_fold(Some(space))),
+            Scale::None => {
+                study.in_space(params, &all, true, threads, |space| each_fold(Some(space)))
+            }
             _ => each_fold(None),
         }
     })?;

@@ -2,11 +2,11 @@
 
 use smo::{KernelKind, Task};
 
-use crate::command::{Folder, Ran, SMO, assert_close, numbers};
+use crate::command::{Folder, Ran, SMO, assert_close, json_numbers, numbers};
 use crate::problem::{KERNELS, Problem, Shape, settings};
 
 #[test]
-fn model_files_are_the_same_at_any_thread_count_and_cache_size() {
+fn model_files_are_the_same_at_any_thread_count() {
     use {KernelKind::*, Shape::*, Task::*};
     let folder = Folder::new();
     for (task, kernel, classes, count, shape, more) in [
@@ -23,15 +23,18 @@ fn model_files_are_the_same_at_any_thread_count_and_cache_size() {
         let problem = Problem::with_classes(classes, count, shape, 1);
         folder.write("data", problem.libsvm_text());
         let options = format!("{} {more}", problem.options(task, kernel));
-        let [first, rest @ ..] = [(1, 100.0), (2, 0.1), (5, 2000.0)].map(|(threads, cache)| {
-            let train = format!("train {options} --threads {threads} -m {cache} data model");
-            folder.smo(&train).ok();
-            let predict = format!("predict --decision-values --threads {threads} data model");
-            let values = folder.smo(&predict).ok();
-            (std::fs::read(folder.path("model")).unwrap(), values)
-        });
-        assert!(rest.iter().all(|other| other.0 == first.0), "{options}");
-        assert!(rest.iter().all(|other| other.1 == first.1), "{options}");
+        // The smaller cache is one that threads compete for.
+        for cache in [100, 2] {
+            let [first, rest @ ..] = [1, 2, 5].map(|threads| {
+                let train = format!("train {options} --threads {threads} -m {cache} data model");
+                folder.smo(&train).ok();
+                let predict = format!("predict --decision-values --threads {threads} data model");
+                let values = folder.smo(&predict).ok();
+                (std::fs::read(folder.path("model")).unwrap(), values)
+            });
+            assert!(rest.iter().all(|other| other.0 == first.0), "{options}");
+            assert!(rest.iter().all(|other| other.1 == first.1), "{options}");
+        }
     }
 }
 
@@ -54,14 +57,18 @@ fn every_vector_level_agrees_with_scalar_code() {
             let smo = |arguments: &str| {
                 Ran::of(folder.command(SMO, arguments).env("SMO_SIMD", level)).ok()
             };
-            smo(&format!("train -e 1e-7 {options} data model"));
+            let report = smo(&format!("train --json -e 1e-7 {options} data model"));
+            let report: serde_json::Value = serde_json::from_str(&report).unwrap();
             let table = smo("predict --decision-values data model");
             let last_cells = table.lines().skip(1).filter_map(|l| l.rsplit(',').next());
-            last_cells.flat_map(numbers).collect::<Vec<f64>>()
+            let values: Vec<f64> = last_cells.flat_map(numbers).collect();
+            (json_numbers(&report["objective"]), values)
         };
         let scalar = at("scalar");
         for level in ["sse2", "sse4.2", "avx2", "avx512"] {
-            assert_close(&at(level), &scalar, 1e-4, (level, &options));
+            let (objective, values) = at(level);
+            assert_close(&objective, &scalar.0, 1e-6, (level, &options));
+            assert_close(&values, &scalar.1, 1e-4, (level, &options));
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod ffi;
 pub mod formats;
 mod kernel;
 pub mod limits;
+mod memory;
 mod model;
 mod solver;
 mod threads;

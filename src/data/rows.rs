@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 
 /// A matrix of finite numbers, one row per sample. Errors count rows and columns from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,11 +157,11 @@ impl<'a> Rows<'a> {
     pub(crate) fn select(&self, ids: &[u32]) -> Rows<'static> {
         let rows = || ids.iter().map(|&i| self.row(i as usize));
         let stored = rows().map(|row| row.values().len()).sum();
-        let mut values = Vec::with_capacity(stored);
+        let mut values = memory::with_capacity(stored);
         rows().for_each(|row| values.extend_from_slice(row.values()));
         let sparse = self.sparse.as_ref().map(|pattern| {
             let mut starts = Vec::with_capacity(ids.len() + 1);
-            let mut columns = Vec::with_capacity(stored);
+            let mut columns = memory::with_capacity(stored);
             starts.push(0);
             for &i in ids {
                 let range = pattern.starts[i as usize]..pattern.starts[i as usize + 1];

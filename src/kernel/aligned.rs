@@ -14,22 +14,14 @@ pub(crate) struct Aligned<T> {
 impl<T: Copy + Default> Aligned<T> {
     pub fn zeros(len: usize) -> Self {
         let spare = CACHE_LINE / size_of::<T>();
-        let store = vec![T::default(); len + spare];
+        let store: Vec<T> = crate::memory::zeros(len + spare);
         let start = store.as_ptr().align_offset(CACHE_LINE).min(spare);
         Self { store, start, len }
     }
 
-    /// The values that it would have room for after [`Aligned::reuse`] at `len`.
-    pub fn capacity_for(&self, len: usize) -> usize {
-        self.store
-            .len()
-            .saturating_sub(CACHE_LINE / size_of::<T>())
-            .max(len)
-    }
-
     /// Sets the length, leaving any values: for a buffer that is about to be overwritten.
     pub fn reuse(&mut self, len: usize) {
-        if len > self.capacity_for(0) {
+        if self.start + len > self.store.len() {
             *self = Self::zeros(len);
         }
         self.len = len;

@@ -3,98 +3,64 @@
 //! A row that finds no room is computed each time and used in the same way, so that no result
 //! depends on what other threads have stored.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::panels::TILE;
+use super::pool::{Line, Pool};
 use super::{Aligned, Panels, View, load, simd};
 use crate::Result;
-use crate::threads::{Threads, lock};
+use crate::threads::Threads;
 
 /// Rows are summed this many at a time in f32 before the sum is carried to f64.
 const RUN: usize = 16;
 /// Missing rows are computed together, up to this many values at a time.
 const BATCH_VALUES: usize = 1 << 21;
 
-/// The memory that all caches of one matrix draw on.
-pub(super) struct Pool(Mutex<Stock>);
-
-struct Stock {
-    /// The bytes that may yet be stored.
-    room: usize,
-    /// Buffers that caches have handed back. Fresh memory costs as much as filling it.
-    spare: Vec<Aligned<f32>>,
-}
-
-impl Pool {
-    pub fn new(room: usize) -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Stock {
-            room,
-            spare: Vec::new(),
-        })))
-    }
-
-    /// A buffer, and whether there is room to keep it. If so, its bytes are now counted.
-    fn take(&self, len: usize) -> (Aligned<f32>, bool) {
-        let mut stock = lock(&self.0);
-        let mut buffer = stock.spare.pop().unwrap_or_default();
-        let bytes = buffer.capacity_for(len) * size_of::<f32>();
-        let has_room = stock.room >= bytes;
-        stock.room -= if has_room { bytes } else { 0 };
-        drop(stock);
-        buffer.reuse(len);
-        (buffer, has_room)
-    }
-
-    fn give_back(&self, buffers: impl Iterator<Item = (Aligned<f32>, bool)>) {
-        let mut stock = lock(&self.0);
-        for (buffer, was_counted) in buffers {
-            stock.room += usize::from(was_counted) * buffer.capacity_for(0) * size_of::<f32>();
-            stock.spare.push(buffer);
-        }
-    }
-}
-
-/// The square of the kernel matrix that some rows span, filled in as its rows are needed. It is
-/// indexed by position among those rows.
-pub(crate) struct Cache {
+/// Part of the kernel matrix, filled in a line at a time as its lines are needed.
+pub(super) struct Cache {
+    /// The row of each line.
     ids: Vec<u32>,
+    /// The columns.
     panels: Panels<f32>,
-    /// Each with whether the pool has counted it.
-    lines: Vec<OnceLock<(Aligned<f32>, bool)>>,
+    lines: Vec<OnceLock<Line>>,
     pool: Arc<Pool>,
 }
 
 impl Cache {
-    pub fn new(view: &View<f32>, ids: Vec<u32>, threads: Threads) -> Self {
+    pub fn new(view: &View<f32>, ids: Vec<u32>, columns: &[u32], threads: Threads) -> Self {
+        // About one row in eight is a support vector, in problems that are worth a cache.
+        view.gram
+            .pool
+            .expect(ids.len() / 8 * columns.len() * size_of::<f32>());
         Self {
-            panels: Panels::new(view.points, &ids, threads),
+            panels: Panels::new(view.points, columns, threads),
             lines: ids.iter().map(|_| OnceLock::new()).collect(),
             ids,
             pool: view.gram.pool.clone(),
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.ids.len()
+    /// The columns, with their padding.
+    pub fn stride(&self) -> usize {
+        self.panels.stride()
     }
 
-    fn stored(&self, position: u32) -> Option<&[f32]> {
-        self.lines[position as usize].get().map(|line| &line.0[..])
+    pub fn stored(&self, position: u32) -> Option<&[f32]> {
+        self.lines[position as usize].get().map(|line| &line[..])
     }
 
-    /// A row, stored whatever the room: for a cache no larger than a block's own matrix.
-    pub fn row(&self, view: &View<f32>, position: usize) -> &[f32] {
-        let line = self.lines[position].get_or_init(|| {
+    /// A line, stored whatever the room: for a cache no larger than a block's own matrix.
+    pub fn line(&self, view: &View<f32>, position: usize) -> &[f32] {
+        self.lines[position].get_or_init(|| {
             let mut line = self.pool.take(self.panels.stride());
             let target = &self.ids[position..=position];
             self.panels
-                .values(view.gram.sources, view.points, target, &mut [&mut line.0]);
+                .values(view.gram.sources, view.points, target, &mut [&mut line]);
             line
-        });
-        &line.0
+        })
     }
 
     /// The sum of the rows at `positions` times their `weights`.
@@ -122,8 +88,7 @@ impl Cache {
             threads.pieces(&mut sums, size, |start, sums| {
                 dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, start, sums));
             });
-            self.pool
-                .give_back(unstored.into_iter().map(|line| (line.1, false)));
+            self.pool.give_back(unstored.into_iter().map(|line| line.1));
         }
         Ok(sums)
     }
@@ -135,7 +100,7 @@ impl Cache {
         view: &View<f32>,
         positions: &[u32],
         threads: Threads,
-    ) -> Vec<(u32, Aligned<f32>)> {
+    ) -> Vec<(u32, Line)> {
         let mut missing: Vec<u32> = positions
             .iter()
             .copied()
@@ -144,7 +109,7 @@ impl Cache {
         missing.sort_unstable();
         missing.dedup();
         let stride = self.panels.stride();
-        let mut lines: Vec<_> = missing.iter().map(|_| Default::default()).collect();
+        let mut lines: Vec<Line> = missing.iter().map(|_| Line::default()).collect();
         let size = threads
             .share(missing.len(), stride * view.gram.cost())
             .next_multiple_of(TILE);
@@ -154,57 +119,19 @@ impl Cache {
                 .map(|&p| self.ids[p as usize])
                 .collect();
             lines.fill_with(|| self.pool.take(stride));
-            let mut rows: Vec<&mut [f32]> = lines.iter_mut().map(|line| &mut line.0[..]).collect();
+            let mut rows: Vec<&mut [f32]> = lines.iter_mut().map(|line| &mut line[..]).collect();
             self.panels
                 .values(view.gram.sources, view.points, &targets, &mut rows);
         });
         let mut unstored = Vec::new();
-        for (position, (line, has_room)) in missing.into_iter().zip(lines) {
-            if !has_room {
+        for (position, line) in missing.into_iter().zip(lines) {
+            if !line.is_counted {
                 unstored.push((position, line));
-            } else if let Err(twin) = self.lines[position as usize].set((line, true)) {
+            } else if let Err(twin) = self.lines[position as usize].set(line) {
                 self.pool.give_back([twin].into_iter());
             }
         }
         unstored
-    }
-
-    /// As [`Matrix::block`](super::Matrix::block). A row that is not stored may never be needed
-    /// again, so only its part within the block is computed.
-    pub fn block(
-        &self,
-        view: &View<f32>,
-        positions: &[u32],
-        out: &mut Aligned<f32>,
-        threads: Threads,
-    ) -> usize {
-        let lines: Vec<Option<&[f32]>> = positions.iter().map(|&p| self.stored(p)).collect();
-        let ids: Vec<u32> = positions.iter().map(|&p| self.ids[p as usize]).collect();
-        let panels = lines
-            .contains(&None)
-            .then(|| Panels::new(view.points, &ids, threads));
-        let stride = panels
-            .as_ref()
-            .map_or(ids.len().next_multiple_of(32), Panels::stride);
-        out.reuse(ids.len() * stride);
-        let size = threads.share(ids.len(), 32 * stride);
-        threads.pieces(out, size * stride, |start, out| {
-            let (mut targets, mut rows) = (Vec::new(), Vec::new());
-            for (i, out) in (start / stride..).zip(out.chunks_exact_mut(stride)) {
-                if let Some(line) = lines[i] {
-                    for (out, &position) in out.iter_mut().zip(positions) {
-                        *out = line[position as usize];
-                    }
-                } else {
-                    targets.push(ids[i]);
-                    rows.push(out);
-                }
-            }
-            if let Some(panels) = &panels {
-                panels.values(view.gram.sources, view.points, &targets, &mut rows);
-            }
-        });
-        stride
     }
 }
 

@@ -193,6 +193,10 @@ fn only_value(rows: &Rows) -> Option<f64> {
 
 fn is_dense(rows: &Rows) -> bool {
     const SAMPLE: usize = 256;
+    // So few values cost less to multiply than to index.
+    if rows.len().max(8) * rows.features() <= 2048 {
+        return true;
+    }
     let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
     let enough = DENSE_SHARE * sample.len() as f64 * rows.features() as f64;
     let non_zeros = |i| rows.row(i).values().iter().filter(|&&v| v != 0.0).count();

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::cache::Pool;
-use super::{Aligned, Cache, Frame, Kernel, Normal, Panels, Points, Real};
+use super::pool::Pool;
+use super::window::Shared;
+use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real, Window, add_scaled, dot};
 use crate::data::Rows;
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -79,7 +80,7 @@ pub(crate) struct Gram<'a> {
     points: Held<'a>,
     memory: usize,
     pub(super) pool: Arc<Pool>,
-    shared_cache: Option<Arc<Cache>>,
+    shared: Option<Shared>,
 }
 
 /// Points are held in one precision only. Beside single ones, doubles are made as they are needed.
@@ -118,28 +119,42 @@ impl<'a> Gram<'a> {
             points,
             memory,
             pool: Pool::new(memory),
-            shared_cache: None,
+            shared: None,
         })
     }
 
-    /// Keeps one cache for all problems, which pays if they have most of their rows in common.
-    pub fn share_cache(&mut self, threads: Threads) {
-        let rows = self.rows.len();
-        let fits = rows.saturating_mul(rows * size_of::<f32>()) <= self.memory.saturating_mul(2);
+    /// Lets all problems share stored rows, if that pays. Each will be posed on rows of one or two
+    /// of the `groups`, and if `repeats`, on mostly the same rows as others.
+    pub fn share(&mut self, groups: &[&[u32]], repeats: bool, threads: Threads) {
+        let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
+        let pays = if repeats {
+            !self.is_linear() && self.cost() as f64 >= crate::solver::knob("REP", 30.0)
+        } else {
+            // Class pairs gain a third at best, which small caches in reused memory make up for.
+            groups.len() > 2 && self.cost() >= 200
+        };
+        // Seldom is more than half of the matrix needed.
+        let bytes =
+            (self.rows.len().pow(2) / 2 + groups.len() * self.rows.len() * 12) * size_of::<f32>();
         let view = self
             .single()
-            .filter(|_| fits && !self.is_linear() && self.is_small(rows));
-        self.shared_cache = view.map(|view| Arc::new(Cache::new(&view, counting(rows), threads)));
+            .filter(|_| pays && self.is_small(largest) && bytes <= self.memory);
+        self.shared = view.map(|view| Shared::new(&view, groups, threads));
     }
 
-    pub fn shared_cache(&self) -> Option<Arc<Cache>> {
-        self.shared_cache.clone()
+    pub fn shared_window(&self, rows: &[u32]) -> Option<Window> {
+        self.shared.as_ref().map(|shared| shared.window(rows))
+    }
+
+    /// Whether a kernel value costs more than storing it in fresh memory and reading it back.
+    pub fn is_worth_storing(&self) -> bool {
+        !self.is_linear() && self.cost() as f64 >= crate::solver::knob("DEAR", 40.0)
     }
 
     /// Whether a problem has so few rows, for the cost of a kernel value, that whole rows of its
     /// matrix are better stored than avoided.
     pub fn is_small(&self, rows: usize) -> bool {
-        rows as f64 <= crate::solver::knob("SMALL", 100.0) * self.cost() as f64
+        rows as f64 <= crate::solver::knob("SMALL", 200.0) * self.cost() as f64
     }
 
     /// The bytes that stored kernel values may take.
@@ -197,6 +212,43 @@ impl<'a> Gram<'a> {
             job(ids, weights);
         }
         Ok(())
+    }
+}
+
+impl Gram<'_> {
+    /// Each of `terms`' sum over all of them, from half of their kernel values.
+    pub fn sums_among(&self, terms: &Terms, threads: Threads) -> Result<Vec<f64>> {
+        let size = (terms.len() / 8).clamp(1, 1000).next_multiple_of(48);
+        let points = Points::<f64>::with_threads(self.frame, self.rows, Some(&terms.ids), threads);
+        let all = counting(terms.len());
+        let lengths: Vec<f64> = (0..all.len())
+            .step_by(size)
+            .map(|start| (all.len() - start) as f64)
+            .collect();
+        // Each stretch of sources meets itself and the later rows, and adds to the sums of both.
+        let stretches = threads.quiet().map(&lengths, |stretch, _| {
+            let (later, weights) = (&all[stretch * size..], &terms.weights[stretch * size..]);
+            let count = size.min(later.len());
+            let panels = Panels::new(&points, &later[..count], Threads::ONE);
+            let (mut sums, mut values) =
+                (vec![0.0; later.len()], Aligned::zeros(24 * panels.stride()));
+            for (batch, targets) in later.chunks(24).enumerate() {
+                let mut rows: Vec<&mut [f64]> = values.chunks_exact_mut(panels.stride()).collect();
+                panels.values(self.sources, &points, targets, &mut rows);
+                for (i, row) in (24 * batch..later.len()).zip(rows) {
+                    sums[i] += dot(&row[..count], &weights[..count]);
+                    if i >= count {
+                        add_scaled(&mut sums[..count], weights[i], row);
+                    }
+                }
+            }
+            Ok(sums)
+        })?;
+        let mut sums = vec![0.0; all.len()];
+        for (stretch, part) in stretches.iter().enumerate() {
+            add_scaled(&mut sums[stretch * size..], 1.0, part);
+        }
+        Ok(sums)
     }
 }
 
@@ -319,6 +371,11 @@ fn suits_single(points: &Points<f32>) -> bool {
 /// The targets in a piece, at `work` multiply-adds each: whole tiles of any size.
 fn piece_size(work: usize) -> usize {
     (PIECE_WORK / work.max(1)).max(1).next_multiple_of(12)
+}
+
+/// The `values` at `places`.
+pub(crate) fn pick(values: &[u32], places: &[u32]) -> Vec<u32> {
+    places.iter().map(|&place| values[place as usize]).collect()
 }
 
 /// 0, 1, 2 …

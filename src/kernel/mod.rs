@@ -16,18 +16,21 @@ mod lookup;
 mod marks;
 mod panels;
 mod points;
+mod pool;
 mod rare;
 mod real;
 pub(crate) mod simd;
 mod vector;
+mod window;
 
 pub(crate) use aligned::Aligned;
-pub(crate) use cache::Cache;
+
 pub(crate) use frame::Frame;
 pub use function::Kernel;
-pub(crate) use gram::{Gram, Matrix, Terms, View, counting};
+pub(crate) use gram::{Gram, Matrix, Terms, View, counting, pick};
 pub(crate) use linear::Normal;
 pub(crate) use panels::{Panels, Weights};
 pub(crate) use points::Points;
 pub(crate) use real::{Real, TAGS, Vector};
 pub(crate) use vector::{add_scaled, dot, load};
+pub(crate) use window::Window;

@@ -115,10 +115,17 @@ impl<T: Real> Panels<T> {
             rows,
             points,
         };
-        let mut row = Aligned::default();
+        let (mut short, mut long) = ([T::default(); 64], Aligned::default());
+        let row = match self.chunks.first().map_or(0, |chunk| chunk.lanes().len()) {
+            0..=64 => &mut short[..],
+            len => {
+                long.reuse(len);
+                &mut long[..]
+            }
+        };
         dispatch!(simd::level(), simd => {
             for chunk in &self.chunks {
-                job.add_sums(simd, chunk, weights, targets, sums, &mut row);
+                job.add_sums(simd, chunk, weights, targets, sums, row);
             }
         });
     }
@@ -159,7 +166,7 @@ impl<T: Real> Job<'_, T> {
         weights: &Weights<T>,
         targets: &[u32],
         sums: &mut [f64],
-        row: &mut Aligned<T>,
+        row: &mut [T],
     ) {
         let (lookup, weights) = (
             weights.lookup.as_ref().zip(chunk.marks.as_ref()),
@@ -181,7 +188,7 @@ impl<T: Real> Job<'_, T> {
                     *sum += found * T::exp2(simd, [own])[0][0].wide();
                     continue;
                 }
-                row.reuse(weights.len());
+                let row = &mut row[..weights.len()];
                 self.products(simd, chunk, target, row);
                 *sum += with_function!(kernel, f => finish::sum(simd, f, row, weights));
             }

@@ -1,8 +1,11 @@
 //! Rows in a [`Frame`]'s coordinates, one after another.
 
+use smallvec::SmallVec;
+
 use super::frame::NO_SLOT;
 use super::{Frame, Kernel, Real};
 use crate::data::{Row, Rows};
+use crate::memory;
 use crate::threads::Threads;
 
 /// Rows ready to be multiplied with [`Panels`](super::Panels).
@@ -11,13 +14,13 @@ pub(crate) struct Points<'a, T> {
     rows: &'a Rows<'a>,
     /// The row of each point, unless points and rows are numbered alike.
     ids: Option<&'a [u32]>,
-    /// Dense points.
-    coordinates: Vec<T>,
+    /// Dense points. A single small one is held in place, so that predicting it allocates nothing.
+    coordinates: SmallVec<[T; 32]>,
     /// Sparse points: point `i` has common slots from `bounds[2i]`, then rare ones from
     /// `bounds[2i + 1]`.
-    entries: Vec<(u32, T)>,
-    bounds: Vec<usize>,
-    squared_lengths: Vec<f64>,
+    entries: SmallVec<[(u32, T); 32]>,
+    bounds: SmallVec<[usize; 4]>,
+    squared_lengths: SmallVec<[f64; 8]>,
 }
 
 impl<'a, T: Real> Points<'a, T> {
@@ -37,15 +40,15 @@ impl<'a, T: Real> Points<'a, T> {
             frame,
             rows,
             ids,
-            coordinates: Vec::new(),
-            entries: Vec::new(),
-            bounds: Vec::new(),
-            squared_lengths: Vec::new(),
+            coordinates: SmallVec::new(),
+            entries: SmallVec::new(),
+            bounds: SmallVec::new(),
+            squared_lengths: SmallVec::new(),
         };
         if frame.slots.is_none() {
             let width = frame.width.max(1);
             let (mut coordinates, mut lengths) =
-                (vec![T::default(); count * width], vec![0.0; count]);
+                (memory::few_zeros(count * width), memory::few_zeros(count));
             let share = threads.share(count, 16 * width);
             let mut parts = coordinates
                 .chunks_mut(share * width)
@@ -68,7 +71,9 @@ impl<'a, T: Real> Points<'a, T> {
         } else {
             let stored = (0..count as u32).map(|i| points.row(i).values().len());
             let room = stored.sum::<usize>().min(count * frame.cost);
-            points.entries.reserve(room);
+            if room > points.entries.inline_size() {
+                points.entries = SmallVec::from_vec(memory::with_capacity(room));
+            }
             points.bounds.reserve(2 * count + 1);
             points.bounds.push(0);
             points.squared_lengths.reserve(count);
@@ -116,7 +121,7 @@ impl<'a, T: Real> Points<'a, T> {
             push(slot, value);
         }
         self.bounds.push(self.entries.len());
-        self.entries.append(rare);
+        self.entries.extend(rare.drain(..));
         self.bounds.push(self.entries.len());
         self.squared_lengths.push(squared_length);
     }

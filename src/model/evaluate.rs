@@ -1,13 +1,15 @@
 //! Decision values for batches of rows.
 
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
 use fearless_simd::dispatch;
+use smallvec::SmallVec;
 
 use super::{Decision, Hyperplane, ModelParts};
 use crate::data::Rows;
 use crate::kernel::{Aligned, Frame, Kernel, Normal, Panels, Points, Weights, counting, simd};
-use crate::threads::{Threads, lock};
+use crate::memory::few_zeros;
+use crate::threads::Threads;
 use crate::{Control, Error, Result};
 
 /// Rows that meet the support vectors together.
@@ -88,26 +90,27 @@ impl Evaluator {
         } else {
             BATCH
         };
-        let failure = Mutex::new(None);
+        let failure = OnceLock::new();
         Threads::run(control, (row_work * rows.len()) as f64, |threads| {
             threads.pieces(out, batch * share, |start, out| {
                 let first = start / share;
-                let ids: Vec<u32> = (first as u32..).take(out.len() / share).collect();
+                let ids: SmallVec<[u32; BATCH]> =
+                    (first as u32..).take(out.len() / share).collect();
                 match (control.check_cancelled()).and_then(|()| self.values(parts, rows, &ids)) {
                     Ok(values) => {
                         for (i, out) in out.chunks_exact_mut(share).enumerate() {
                             finish(&values[i * decisions..][..decisions], out);
                         }
                     }
-                    Err(error) => _ = lock(&failure).get_or_insert(error),
+                    Err(error) => _ = failure.set(error),
                 }
             });
         });
-        lock(&failure).take().map_or(Ok(()), Err)
+        failure.into_inner().map_or(Ok(()), Err)
     }
 
     /// The decision values of the rows `ids`, row by row.
-    fn values(&self, parts: &ModelParts, rows: &Rows, ids: &[u32]) -> Result<Vec<f64>> {
+    fn values(&self, parts: &ModelParts, rows: &Rows, ids: &[u32]) -> Result<SmallVec<[f64; 8]>> {
         let decisions = parts.decisions.len();
         let too_large = |i: usize| {
             Error::Data(format!(
@@ -115,7 +118,7 @@ impl Evaluator {
                 ids[i]
             ))
         };
-        let mut values = vec![0.0; ids.len() * decisions];
+        let mut values = few_zeros(ids.len() * decisions);
         if let Some(scaling) = &parts.scaling {
             let overflows = |&i: &usize| scaling.apply(&rows.select(&ids[i..=i])).is_err();
             let scaled = (scaling.apply(&rows.select(ids)))
@@ -204,7 +207,7 @@ impl Uses {
         targets: &[u32],
         out: &mut [f64],
     ) {
-        let mut sums = vec![[0.0; N]; parts.decisions.len()];
+        let mut sums = SmallVec::<[_; 3]>::from_elem([0.0; N], parts.decisions.len());
         let mut values = Aligned::zeros(N * groups.first().map_or(0, Panels::stride));
         for (g, group) in groups.iter().enumerate() {
             let stride = group.stride();
@@ -212,7 +215,7 @@ impl Uses {
             let mut rows = [(); N].map(|()| rows.next().unwrap_or_default());
             group.values(&parts.vectors, points, targets, &mut rows);
             let ranges = self.starts[g * GROUP..].windows(2).take(GROUP);
-            let values = &values[..];
+            let (values, sums) = (&values[..], &mut sums[..]);
             dispatch!(simd::level(), _simd => {
                 for (lane, range) in ranges.enumerate() {
                     let column: [f64; N] = std::array::from_fn(|target| values[target * stride + lane]);

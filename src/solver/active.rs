@@ -175,11 +175,39 @@ impl Active {
         let quota = (size - kept.len()) / (2 * dual.groups());
         for (range, level) in self.groups(dual).into_iter().zip(survey.levels) {
             let (own, variables) = (&mut self.own[range.clone()], &self.variables[range]);
-            for i in least(own, quota, |own| level - own.rise) {
-                members.push(variables[i]);
-                own[i] = Extremes::NONE;
+            for rising in [true, false] {
+                let score = |own: &Extremes| {
+                    if rising {
+                        level - own.rise
+                    } else {
+                        own.fall - level
+                    }
+                };
+                let spread = if survey.free > 2 * size {
+                    0
+                } else {
+                    (quota as f64 * super::knob("RAND", 0.5)) as usize
+                };
+                let mut take = |own: &mut [Extremes], i: usize| {
+                    members.push(variables[i]);
+                    own[i] = Extremes::NONE;
+                };
+                let mut left = quota;
+                let edge = -super::knob("RE", 0.15) * survey.gap;
+                let start = (level.to_bits() >> 20) as usize % own.len().max(1);
+                for i in (start..own.len()).chain(0..start) {
+                    if left + spread == quota {
+                        break;
+                    }
+                    if score(&own[i]) < edge {
+                        take(own, i);
+                        left -= 1;
+                    }
+                }
+                for i in least(own, left, score) {
+                    take(own, i);
+                }
             }
-            members.extend(least(own, quota, |own| own.fall - level).map(|i| variables[i]));
         }
         members.extend(kept);
     }

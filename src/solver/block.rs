@@ -60,6 +60,11 @@ impl<T: Real> Block<T> {
         }
     }
 
+    /// Variable `i`'s residual, relative to its group's level.
+    pub fn residual(&self, i: usize) -> f64 {
+        self.lines[i].wide()
+    }
+
     /// K(i, i)
     pub fn diagonal(&self, i: usize) -> f64 {
         self.lines[self.stride + i].wide()
@@ -94,7 +99,7 @@ impl<T: Real> Block<T> {
         let (mut steps, mut idle, mut group) = (0, 0, 0);
         let mut pending = (T::default(), diagonal, diagonal);
         let mut levels = [T::default(); 2];
-        while steps < limit && idle < self.group_count {
+        while idle < self.group_count {
             group = if group + 1 == self.group_count {
                 0
             } else {
@@ -112,7 +117,9 @@ impl<T: Real> Block<T> {
                 &bars[..used],
                 levels[group],
             );
-            if bars[i] != T::default() {
+            if steps == limit {
+                break;
+            } else if bars[i] != T::default() {
                 continue;
             }
             levels[group] = residuals[i];

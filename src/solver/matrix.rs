@@ -1,13 +1,12 @@
 //! A problem's kernel matrix in each precision, indexed by place in [`Dual::rows`](super::Dual::rows).
 
-use std::sync::Arc;
-
-use super::knob;
+use super::{block, knob};
 use crate::Result;
-use crate::kernel::{Aligned, Cache, Gram, Matrix, Terms, View};
+use crate::kernel::{Aligned, Gram, Matrix, Terms, View, Window, counting, pick};
 use crate::threads::Threads;
 
-const OUTSIDE: u32 = u32::MAX;
+/// The largest copy of rows that is made to halve their exact sums.
+const MUTUAL_BYTES: usize = 16 << 20;
 
 /// What the search needs beyond a [`Matrix`].
 pub(super) trait SearchMatrix<T>: Matrix<T> {
@@ -37,29 +36,14 @@ pub(super) struct Exact<'a> {
     pub rows: &'a [u32],
 }
 
-/// In single precision, with a cache where that pays.
+/// In single precision, with stored rows where that pays.
 pub(super) struct Rough<'a> {
     view: View<'a, f32>,
     rows: &'a [u32],
     window: Option<Window>,
 }
 
-/// A cache, and each place's position in it.
-struct Window {
-    cache: Arc<Cache>,
-    positions: Vec<u32>,
-    is_whole: bool,
-}
-
-/// Whether the rows make one block, whose packed points stay in the second-level cache.
-fn is_tiny(gram: &Gram, rows: usize) -> bool {
-    rows <= super::block::LARGEST && rows * gram.cost() <= knob("TINY", 1e5) as usize
-}
-
-fn ids(rows: &[u32], places: &[u32]) -> Vec<u32> {
-    places.iter().map(|&place| rows[place as usize]).collect()
-}
-
+/// [`Matrix::add_sums`] on a matrix that is indexed by `rows`.
 fn add_sums<T>(
     matrix: &impl Matrix<T>,
     rows: &[u32],
@@ -76,15 +60,15 @@ fn add_sums<T>(
         terms.len() * targets.len(),
     );
     let terms = Terms {
-        ids: ids(rows, &terms.ids),
+        ids: pick(rows, &terms.ids),
         weights: terms.weights.clone(),
     };
-    matrix.add_sums(&terms, &ids(rows, targets), sums, threads)
+    matrix.add_sums(&terms, &pick(rows, targets), sums, threads)
 }
 
 impl Matrix<f64> for Exact<'_> {
     fn block(&self, places: &[u32], out: &mut Aligned<f64>, threads: Threads) -> usize {
-        self.gram.block(&ids(self.rows, places), out, threads)
+        self.gram.block(&pick(self.rows, places), out, threads)
     }
 
     fn add_sums(
@@ -94,7 +78,42 @@ impl Matrix<f64> for Exact<'_> {
         sums: &mut [f64],
         threads: Threads,
     ) -> Result<()> {
-        add_sums(self.gram, self.rows, terms, targets, sums, threads)
+        let directly = |terms: &Terms, targets: &[u32], sums: &mut [f64]| {
+            add_sums(self.gram, self.rows, terms, targets, sums, threads)
+        };
+        let most = terms.len().min(targets.len());
+        let fits = most * self.gram.cost() * size_of::<f64>() <= MUTUAL_BYTES;
+        if !(self.gram.is_worth_storing() && most >= 64 && fits && targets.is_sorted()) {
+            return directly(terms, targets, sums);
+        }
+        // Rows that are both terms and targets need only half of the values among them.
+        let (mut mutual, mut others, mut positions) =
+            (Terms::default(), Terms::default(), Vec::new());
+        let mut is_mutual = vec![false; targets.len()];
+        for (place, &weight) in terms.ids.iter().zip(&terms.weights) {
+            match targets.binary_search(place) {
+                Ok(i) if !std::mem::replace(&mut is_mutual[i], true) => {
+                    mutual.push(*place, weight);
+                    positions.push(i);
+                }
+                _ => others.push(*place, weight),
+            }
+        }
+        directly(&others, targets, sums)?;
+        let rest: Vec<usize> = (0..targets.len()).filter(|&i| !is_mutual[i]).collect();
+        let mut found = vec![0.0; rest.len()];
+        directly(
+            &mutual,
+            &Vec::from_iter(rest.iter().map(|&i| targets[i])),
+            &mut found,
+        )?;
+        mutual.ids = pick(self.rows, &mutual.ids);
+        found.extend(self.gram.sums_among(&mutual, threads)?);
+        rest.into_iter()
+            .chain(positions)
+            .zip(found)
+            .for_each(|(i, sum)| sums[i] += sum);
+        Ok(())
     }
 }
 
@@ -107,19 +126,25 @@ impl<'a> Rough<'a> {
             rows,
             window: None,
         };
-        let all = || crate::kernel::counting(rows.len());
-        if is_tiny(gram, rows.len()) {
-            rough.open_window(&all(), threads);
-        } else if let Some(cache) = gram.shared_cache() {
-            rough.window = Some(Window {
-                cache,
-                positions: rows.to_vec(),
-                is_whole: true,
-            });
+        if rough.is_one_block() {
+            rough.window = Some(Window::own(
+                &rough.view,
+                rows,
+                &counting(rows.len()),
+                threads,
+            ));
+        } else if let Some(shared) = gram.shared_window(rows) {
+            rough.window = Some(shared);
         } else if gram.is_small(rows.len()) {
-            rough.focus(&all(), rows.len() / 4, threads);
+            rough.focus(&counting(rows.len()), rows.len() / 4, threads);
         }
         Some(rough)
+    }
+
+    /// Whether the rows make one block, whose packed points stay in the second-level cache.
+    fn is_one_block(&self) -> bool {
+        self.rows.len() <= block::LARGEST
+            && self.rows.len() * self.view.gram.cost() <= knob("TINY", 1e5) as usize
     }
 
     /// See [`View::bounded_sums`].
@@ -138,7 +163,7 @@ impl OnDemand<f32> for Rough<'_> {
     fn row(&self, place: usize) -> &[f32] {
         self.window
             .as_ref()
-            .map_or(&[], |window| window.cache.row(&self.view, place))
+            .map_or(&[], |window| window.row(&self.view, place))
     }
 
     fn diagonal(&self, place: usize) -> f32 {
@@ -148,59 +173,45 @@ impl OnDemand<f32> for Rough<'_> {
 
 impl SearchMatrix<f32> for Rough<'_> {
     fn is_stored(&self) -> bool {
-        self.window.as_ref().is_some_and(|window| window.is_whole)
+        self.window.as_ref().is_some_and(Window::is_whole) && !self.view.gram.is_linear()
     }
 
     fn on_demand(&self) -> Option<&dyn OnDemand<f32>> {
-        is_tiny(self.view.gram, self.rows.len()).then_some(self)
+        self.is_one_block().then_some(self)
     }
 
     fn focus(&mut self, places: &[u32], free: usize, threads: Threads) {
         let gram = self.view.gram;
-        if let Some(window) = &self.window {
-            let outside = places
-                .iter()
-                .filter(|&&p| window.positions[p as usize] == OUTSIDE);
-            let too_wide = window.cache.len() as f64
-                > knob("WIDE", 0.15) * (gram.cost() * places.len()) as f64;
-            if window.is_whole || !too_wide && 4 * outside.count() < places.len() {
-                return;
+        let still_serves = |window: &Window| {
+            let outside = places.iter().filter(|&&place| !window.has(place)).count();
+            // Reading a stored value costs about as much as 6 multiply-adds.
+            window.is_whole()
+                || 6 * window.width() < gram.cost() * places.len() && 4 * outside < places.len()
+        };
+        if !self.window.as_ref().is_some_and(still_serves) {
+            self.window = None;
+            // With room for even a quarter of the rows, storing them beats computing each time.
+            if gram.is_worth_storing()
+                && free * places.len() * size_of::<f32>() / 4 <= gram.memory()
+            {
+                self.window = Some(Window::own(&self.view, self.rows, places, threads));
             }
         }
-        self.window = None;
-        let bytes = (free * places.len() * size_of::<f32>()) as f64;
-        let pays = gram.cost() as f64 >= knob("DEAR", 60.0);
-        if !gram.is_linear() && pays && bytes <= 4.0 * gram.memory() as f64 {
-            self.open_window(places, threads);
-        }
-    }
-}
-
-impl Rough<'_> {
-    fn open_window(&mut self, places: &[u32], threads: Threads) {
-        let mut positions = vec![OUTSIDE; self.rows.len()];
-        for (position, &place) in (0..).zip(places) {
-            positions[place as usize] = position;
-        }
-        let cache = Arc::new(Cache::new(&self.view, ids(self.rows, places), threads));
-        self.window = Some(Window {
-            cache,
-            positions,
-            is_whole: places.len() == self.rows.len(),
-        });
     }
 }
 
 impl Matrix<f32> for Rough<'_> {
     fn block(&self, places: &[u32], out: &mut Aligned<f32>, threads: Threads) -> usize {
-        if let Some(window) = &self.window {
-            let positions = ids(&window.positions, places);
-            if !positions.contains(&OUTSIDE) && self.view.gram.cost() as f64 >= knob("GATHER", 24.0)
+        let ids = pick(self.rows, places);
+        match &self.window {
+            Some(window)
+                if self.view.gram.cost() as f64 >= knob("GATHER", 60.0)
+                    && places.iter().all(|&place| window.has(place)) =>
             {
-                return window.cache.block(&self.view, &positions, out, threads);
+                window.block(&self.view, places, &ids, out, threads)
             }
+            _ => self.view.block(&ids, out, threads),
         }
-        self.view.block(&ids(self.rows, places), out, threads)
     }
 
     fn add_sums(
@@ -210,57 +221,37 @@ impl Matrix<f32> for Rough<'_> {
         sums: &mut [f64],
         threads: Threads,
     ) -> Result<()> {
-        let Some(Window {
-            cache,
-            positions,
-            is_whole,
-        }) = self.window.as_ref().filter(|_| !self.view.gram.is_linear())
-        else {
-            return add_sums(&self.view, self.rows, terms, targets, sums, threads);
+        let directly = |terms: &Terms, targets: &[u32], sums: &mut [f64]| {
+            add_sums(&self.view, self.rows, terms, targets, sums, threads)
         };
-        if *is_whole {
-            let cached = cache.sums(
-                &self.view,
-                &ids(positions, &terms.ids),
-                &terms.weights,
-                threads,
-            )?;
-            for (sum, &place) in sums.iter_mut().zip(targets) {
-                *sum += cached[positions[place as usize] as usize];
-            }
-            return Ok(());
+        let Some(window) = self.window.as_ref().filter(|_| !self.view.gram.is_linear()) else {
+            return directly(terms, targets, sums);
+        };
+        if window.is_whole() {
+            return window.add_sums(&self.view, terms, targets, sums, threads);
         }
-        let (mut inside, mut outside) = (Terms::with_capacity(terms.len()), Terms::default());
+        let mut parts = [Terms::default(), Terms::default()];
         for (&place, &weight) in terms.ids.iter().zip(&terms.weights) {
-            let is_inside = positions[place as usize] != OUTSIDE;
-            if is_inside { &mut inside } else { &mut outside }.push(place, weight);
+            parts[usize::from(window.has(place))].push(place, weight);
         }
-        add_sums(&self.view, self.rows, &outside, targets, sums, threads)?;
-        let is_beyond = |place: &u32| positions[*place as usize] == OUTSIDE;
-        let beyond: Vec<u32> = targets.iter().copied().filter(is_beyond).collect();
-        let mut direct = vec![0.0; beyond.len()];
-        add_sums(
-            &self.view,
-            self.rows,
+        let [outside, inside] = parts;
+        directly(&outside, targets, sums)?;
+        let beyond: Vec<usize> = (0..targets.len())
+            .filter(|&i| !window.has(targets[i]))
+            .collect();
+        if beyond.len() < targets.len() {
+            window.add_sums(&self.view, &inside, targets, sums, threads)?;
+        }
+        let mut rest = vec![0.0; beyond.len()];
+        directly(
             &inside,
-            &beyond,
-            &mut direct,
-            threads,
+            &Vec::from_iter(beyond.iter().map(|&i| targets[i])),
+            &mut rest,
         )?;
-        let cached = match targets.len() - beyond.len() {
-            0 => Vec::new(),
-            _ => cache.sums(
-                &self.view,
-                &ids(positions, &inside.ids),
-                &inside.weights,
-                threads,
-            )?,
-        };
-        let mut direct = direct.into_iter();
-        for (sum, &place) in sums.iter_mut().zip(targets) {
-            let cached = cached.get(positions[place as usize] as usize).copied();
-            *sum += cached.or_else(|| direct.next()).unwrap_or_default();
-        }
+        beyond
+            .into_iter()
+            .zip(rest)
+            .for_each(|(i, rest)| sums[i] += rest);
         Ok(())
     }
 }

@@ -61,7 +61,7 @@ pub(crate) struct Settings {
 impl Settings {
     /// Hundreds of times what any problem that converges has been seen to need.
     fn step_limit(&self, dual: &Dual) -> u64 {
-        5_000_000 + 10_000 * dual.variables.len() as u64
+        200_000 + 20_000 * dual.variables.len() as u64
     }
 }
 

@@ -66,8 +66,14 @@ impl Schedule {
     /// How many more rows join: enough to bring a block's worth of violators.
     pub fn joining(&self, joined: usize, waiting: usize) -> usize {
         let joined = joined as f64;
-        let count = (knob("VIOL", 128.0) / self.violating)
-            .clamp(knob("LEAST", 0.06) * joined, knob("MOST", 1.0) * joined);
+        let count = (knob("VIOL", 200.0) / self.violating).clamp(
+            if self.is_linear {
+                knob("LLEAST", 0.125)
+            } else {
+                knob("LEAST", 0.125)
+            } * joined,
+            knob("MOST", 1.0) * joined,
+        );
         let count = count.max(knob("FIRST", 128.0)) as usize;
         if 2 * waiting < 3 * count {
             waiting
@@ -79,8 +85,8 @@ impl Schedule {
     /// The gap to reach, and the budget for it, before more rows join.
     pub fn between_joins(&self, gap: f64, support: usize, joined: usize) -> (f64, f64) {
         (
-            knob("ROUGH", 0.2) * gap,
-            self.spent + knob("AB", 4.0) * self.sums_work(support, joined) + 1e7,
+            knob("ROUGH", 0.25) * gap,
+            self.spent + knob("AB", 16.0) * self.sums_work(support, joined) + 1e7,
         )
     }
 
@@ -89,16 +95,16 @@ impl Schedule {
     pub fn until_next_look(&mut self, support: usize, rows: usize) -> f64 {
         let patience = knob("GROW", 4.0).powi(self.looks.min(20));
         self.looks += 1;
-        self.spent + (knob("STALE", 2.0) * self.sums_work(support, rows) + 1e6) * patience
+        self.spent + (knob("STALE", 3.0) * self.sums_work(support, rows) + 1e6) * patience
     }
 
     /// How many content variables stay active, and within what distance of moving all do. Rows
     /// set aside too eagerly hold the solution where it was, until a costly look frees them.
     pub fn band(&self, survey: &Survey, support: usize) -> (usize, f64) {
         let drifting =
-            knob("BANDS", 0.2) * support as f64 * survey.gap.min(1.0).powf(knob("BP", 0.3));
-        let band = knob("BAND", 2.0) * survey.free as f64 + drifting + knob("BAND0", 100.0);
-        (band as usize, knob("KG", 0.5) * survey.gap)
+            knob("BANDS", 0.15) * support as f64 * survey.gap.min(1.0).powf(knob("BP", 0.3));
+        let band = knob("BAND", 1.0) * survey.free as f64 + drifting + knob("BAND0", 100.0);
+        (band as usize, knob("KG", 0.35) * survey.gap)
     }
 
     /// At least the size at which a block's matrix costs as much as choosing it, and at most
@@ -107,17 +113,17 @@ impl Schedule {
         let least = (if self.is_sparse && !self.is_linear {
             knob("QS", 100.0)
         } else {
-            knob("QA", 20.0)
+            knob("QA", 32.0)
         } * active as f64)
             .sqrt()
             .max(knob("Q0", 128.0));
         let least = if self.cost > 200.0 {
-            knob("QH", 64.0)
+            knob("QH", 80.0)
         } else {
             least
         };
         let most =
-            (knob("QF", 1.1) * survey.free as f64 + knob("QP", 64.0)).min(knob("QMAX", 1536.0));
+            (knob("QF", 1.1) * survey.free as f64 + knob("QP", 64.0)).min(knob("QMAX", 1280.0));
         self.block_size = self.block_size.min(most).max(least);
         let size = (self.block_size as usize).next_multiple_of(32);
         if active as f64 <= knob("WHOLE", 1.3) * size as f64 {
@@ -140,7 +146,7 @@ impl Schedule {
         let own = if is_everything {
             0.9 * goal
         } else {
-            (knob("INNER", 0.2) * gap).max(0.5 * goal)
+            (knob("INNER", 0.12) * gap).max(0.5 * goal)
         };
         // Steps on all rows are the quickest start, but a smaller block is the quicker finish.
         (
@@ -148,7 +154,7 @@ impl Schedule {
             if on_demand {
                 (knob("LSTEPS", 1.0) * size as f64 + knob("L0", 200.0)) as usize
             } else {
-                knob("STEPS", 8.0) as usize * size
+                knob("STEPS", 16.0) as usize * size
             },
         )
     }

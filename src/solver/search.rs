@@ -43,6 +43,8 @@ pub(super) struct Search<'a> {
     /// How many variables are not zero.
     pub support: usize,
     pub steps: u64,
+    /// The steps, with those that each round's other work is worth.
+    effort: u64,
     first_gap: f64,
 }
 
@@ -64,6 +66,7 @@ impl<'a> Search<'a> {
             members: Vec::new(),
             support: dual.variables.iter().filter(|v| v.beta != 0.0).count(),
             steps: 0,
+            effort: 0,
             first_gap: 0.0,
             dual,
         }
@@ -139,14 +142,16 @@ impl<'a> Search<'a> {
         loop {
             self.threads.control.check_cancelled()?;
             self.report(survey.gap, goal);
-            let is_settled = survey.gap <= goal || (survey.gap / ABOVE_NOISE).powi(2) < variance;
+            let resolution = f64::EPSILON * survey.levels[0].abs().max(survey.levels[1].abs());
+            let is_settled =
+                survey.gap <= goal.max(resolution) || (survey.gap / ABOVE_NOISE).powi(2) < variance;
             if self.settings.shrinking && !matrix.is_stored() && self.steps > 0 {
                 let (band, reach) = self.schedule.band(&survey, self.support);
                 self.active.shrink(self.dual, &survey, band, reach);
             }
             if is_settled {
                 return Ok(End::Settled);
-            } else if self.steps > self.settings.step_limit(self.dual) {
+            } else if self.effort > self.settings.step_limit(self.dual) {
                 return Ok(End::OutOfSteps);
             } else if self.schedule.is_spent(budget)
                 && self.active.variables.len() < self.dual.variables.len()
@@ -225,13 +230,26 @@ impl<'a> Search<'a> {
         super::count(2, size * size);
         super::count(4, steps * size);
         self.steps += steps as u64;
+        self.effort += (steps + size) as u64;
         self.schedule.count_round(size, steps, moved);
         let is_clear = variance < (survey.gap / ABOVE_NOISE).powi(2);
         // Double precision has nothing to fall back on, and later steps may mend its errors.
         if moved == 0 || !(is_clear || T::ROUNDING == f64::ROUNDING) {
             return Ok(None);
         }
-        self.accept(matrix, &members, &block.variables)?;
+        if size == active
+            && self.queue.waiting() == 0
+            && !(self.exact.gram.is_linear() && steps == limit)
+        {
+            // The block has kept every active sum up to date already.
+            self.assign(&members, &block.variables);
+            for (i, (&v, variable)) in members.iter().zip(&block.variables).enumerate() {
+                self.sums[self.dual.place(v)] =
+                    variable.target - survey.levels[self.dual.group(v)] - block.residual(i);
+            }
+        } else {
+            self.accept(matrix, &members, &block.variables)?;
+        }
         self.members = members;
         Ok(Some(variance))
     }
@@ -255,13 +273,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Gives `members` their new values, and brings the active rows' sums up to date.
-    fn accept<T>(
-        &mut self,
-        matrix: &impl Matrix<T>,
-        members: &[u32],
-        variables: &[Variable],
-    ) -> Result<()> {
+    /// Gives `members` their new values, and returns the steps of those that moved.
+    fn assign(&mut self, members: &[u32], variables: &[Variable]) -> Terms {
         let mut terms = Terms::with_capacity(members.len());
         for (&v, now) in members.iter().zip(variables) {
             let before = std::mem::replace(&mut self.dual.variables[v as usize].beta, now.beta);
@@ -271,6 +284,17 @@ impl<'a> Search<'a> {
                     self.support + usize::from(before == 0.0) - usize::from(now.beta == 0.0);
             }
         }
+        terms
+    }
+
+    /// [`Search::assign`], which also brings the active rows' sums up to date.
+    fn accept<T>(
+        &mut self,
+        matrix: &impl Matrix<T>,
+        members: &[u32],
+        variables: &[Variable],
+    ) -> Result<()> {
+        let terms = self.assign(members, variables);
         super::count(3, terms.len() * self.active.places.len());
         self.schedule
             .count_sums(terms.len(), self.active.places.len());

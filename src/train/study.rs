@@ -173,8 +173,12 @@ impl<'a> Study<'a> {
         let kernel = params.kernel_for(rows.features());
         let frame = Frame::new(kernel, rows);
         let mut gram = Gram::new(&frame, rows, vectors, params.cache_bytes(), threads)?;
-        if repeats && groups.len() <= 2 {
-            gram.share_cache(threads);
+        if repeats || groups.len() > 2 {
+            gram.share(
+                &Vec::from_iter(groups.iter().map(|group| &group.ids[..])),
+                repeats,
+                threads,
+            );
         }
         job(&Space {
             kernel,

@@ -59,11 +59,7 @@ mod headers {
             let summary = face.summary;
             let own = (face.opening)() + &declarations(face.module, Some(SAMPLE));
             // Old programs often define a `bool` of their own.
-            let stdbool = if own.contains("bool") {
-                "#include <stdbool.h>\n"
-            } else {
-                ""
-            };
+            let stdbool = if own.contains("bool") { "#include <stdbool.h>\n" } else { "" };
             let text = format!(
                 "/* {summary}\n * Written by cbindgen from src/ffi: `make headers` renews it. */\n\
                  #ifndef {guard}\n#define {guard}\n\n\
@@ -119,12 +115,7 @@ mod modules {
         let reference = Path::new("reference.c");
         table(out, "reference", reference, &[]);
         // The same values as `EDITED` in tests/legacy/module.rs.
-        table(
-            out,
-            "edited",
-            reference,
-            &["-DC=0.3", "-DT=0.05", "-DEPS=1e-6"],
-        );
+        table(out, "edited", reference, &["-DC=0.3", "-DT=0.05", "-DEPS=1e-6"]);
         if let Some(name) = std::env::var_os("SMO_LEGACY_SOURCE").filter(|name| !name.is_empty()) {
             let source = std::fs::canonicalize(&name)
                 .unwrap_or_else(|error| panic!("SMO_LEGACY_SOURCE is {name:?}: {error}"));

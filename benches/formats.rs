@@ -41,10 +41,7 @@ fn processor_seconds() -> f64 {
 fn time(name: &str, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     let unpacked = MultiGzDecoder::new(bytes).read_to_end(&mut Vec::new());
     let megabytes = unpacked.unwrap_or(bytes.len()) as f64 / 1e6;
-    let options = ReadOptions {
-        labels: Labels::Optional,
-        ..ReadOptions::default()
-    };
+    let options = ReadOptions { labels: Labels::Optional, ..ReadOptions::default() };
     let mut best = f64::INFINITY;
     for _ in 0..5 {
         let start = processor_seconds();
@@ -67,27 +64,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     time("CSV, 6 decimals", &text(Some(','), six))?;
     time("CSV, full precision", &text(Some(','), |v| v.to_string()))?;
     time("CSV, single digits", &text(Some(','), digit))?;
-    time(
-        "CSV, every cell quoted",
-        &text(Some(','), |v| format!("\"{v:.6}\"")),
-    )?;
-    time(
-        "semicolons and decimal commas",
-        &text(Some(';'), |v| six(v).replace('.', ",")),
-    )?;
+    time("CSV, every cell quoted", &text(Some(','), |v| format!("\"{v:.6}\"")))?;
+    time("semicolons and decimal commas", &text(Some(';'), |v| six(v).replace('.', ",")))?;
     let quoted_commas = |value| format!("\"{}\"", six(value).replace('.', ","));
-    time(
-        "CSV, decimal commas in quotes",
-        &text(Some(','), quoted_commas),
-    )?;
-    time(
-        "CSV, true and false",
-        &text(Some(','), |v| (v > 0.0).to_string()),
-    )?;
-    time(
-        "CSV, padded cells",
-        &text(Some(','), |v| format!("{v:<11.6}")),
-    )?;
+    time("CSV, decimal commas in quotes", &text(Some(','), quoted_commas))?;
+    time("CSV, true and false", &text(Some(','), |v| (v > 0.0).to_string()))?;
+    time("CSV, padded cells", &text(Some(','), |v| format!("{v:<11.6}")))?;
     time("spaces", &text(Some(' '), six))?;
     time("LIBSVM text, 6 decimals", &text(None, six))?;
     time("LIBSVM text, all ones", &text(None, |_| "1".into()))?;

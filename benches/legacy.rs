@@ -16,15 +16,8 @@ use std::hint::black_box;
 use module::{Call, LIBRARY, Module, State, Turn, real_module, reference};
 use problems::Problem;
 
-const SHAPES: [(usize, usize); 7] = [
-    (8, 2),
-    (200, 2),
-    (2500, 2),
-    (300, 6),
-    (900, 24),
-    (260, 180),
-    (100, 200),
-];
+const SHAPES: [(usize, usize); 7] =
+    [(8, 2), (200, 2), (2500, 2), (300, 6), (900, 24), (260, 180), (100, 200)];
 /// Each side runs at least twice, and until the two have taken this many seconds.
 const SECONDS: f64 = 0.3;
 /// Calls of a step function in one timed run.
@@ -38,11 +31,7 @@ fn main() {
     );
     println!("|---|---|---|---|---|---|---|---|---|---|");
     let asked: Vec<_> = std::env::args().filter_map(|text| shape(&text)).collect();
-    for &(rows, features) in if asked.is_empty() {
-        &SHAPES[..]
-    } else {
-        &asked
-    } {
+    for &(rows, features) in if asked.is_empty() { &SHAPES[..] } else { &asked } {
         let problem = Problem::gaussian(rows, features, 1);
         let whole = ratio(c, |module| turn.svm(module, problem.raw(), 1));
         let mut calls = 0;
@@ -69,35 +58,20 @@ fn shape(text: &str) -> Option<(usize, usize)> {
 /// The seven step functions, each called on one row after another from the state `start`.
 fn step_ratios(turn: &Turn, c: Module, problem: &Problem, start: &State) -> Vec<f64> {
     let rows = problem.rows();
-    let pairs: Vec<_> = (0..CALLS)
-        .map(|at| (at % rows, (at * 7 + at / rows + 1) % rows))
-        .collect();
+    let pairs: Vec<_> = (0..CALLS).map(|at| (at % rows, (at * 7 + at / rows + 1) % rows)).collect();
     let sum = |value: &dyn Fn(&[f64], &[f64]) -> f64| -> f64 {
-        (pairs
-            .iter()
-            .map(|&(i, j)| value(problem.row(i), problem.row(j))))
-        .sum()
+        (pairs.iter().map(|&(i, j)| value(problem.row(i), problem.row(j)))).sum()
     };
     let mut ratios = vec![
         ratio(c, |module| sum(&|a, b| module.product(a, b))),
         ratio(c, |module| sum(&|x, _| module.decision(problem, start, x))),
     ];
-    for call in [
-        Call::Smo(0),
-        Call::Choice,
-        Call::First(0.5),
-        Call::Second,
-        Call::Random,
-    ] {
+    for call in [Call::Smo(0), Call::Choice, Call::First(0.5), Call::Second, Call::Random] {
         ratios.push(ratio(c, |module| {
             turn.srand(1);
             let mut state = start.clone();
             for &(row, partner) in &pairs {
-                let call = if let Call::Smo(_) = call {
-                    Call::Smo(partner as i32)
-                } else {
-                    call
-                };
+                let call = if let Call::Smo(_) = call { Call::Smo(partner as i32) } else { call };
                 module.call(call, problem, &mut state, row as i32);
             }
             state
@@ -121,10 +95,7 @@ fn ratio<T>(c: Module, mut work: impl FnMut(&Module) -> T) -> f64 {
 }
 
 fn processor_seconds() -> f64 {
-    let mut now = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut now) };
     now.tv_sec as f64 + now.tv_nsec as f64 * 1e-9
 }

@@ -63,14 +63,7 @@ struct Shape {
 }
 
 const fn rbf(name: &'static str, features: usize) -> Shape {
-    Shape {
-        name,
-        features,
-        density: 1.0,
-        classes: Some(2),
-        linear: false,
-        offset: 0.0,
-    }
+    Shape { name, features, density: 1.0, classes: Some(2), linear: false, offset: 0.0 }
 }
 
 #[rustfmt::skip]
@@ -101,11 +94,7 @@ impl Sample {
             let shift = 1.0 / (shape.features as f64 * shape.density).sqrt();
             let mut row = Vec::new();
             for j in 0..shape.features {
-                let centre = if j % classes == i % classes {
-                    shift
-                } else {
-                    0.0
-                };
+                let centre = if j % classes == i % classes { shift } else { 0.0 };
                 let centre = centre + shape.offset;
                 let stored = random.random_bool(shape.density);
                 let value = f64::from(stored) * (centre + random.random_range(-1.0..1.0));
@@ -168,11 +157,7 @@ unsafe fn measure(libsvm: &Libsvm, shape: Shape, count: usize, predicting: bool)
         ..svm_parameter::default()
     };
     let pointers: Vec<_> = sample.nodes.iter().map(|row| row.as_ptr()).collect();
-    let problem = svm_problem {
-        l: count as c_int,
-        y: sample.y.as_ptr(),
-        x: pointers.as_ptr(),
-    };
+    let problem = svm_problem { l: count as c_int, y: sample.y.as_ptr(), x: pointers.as_ptr() };
     let fit_rust = || {
         let data = Dataset::new(Rows::dense(&sample.x, features).unwrap(), &sample.y);
         smo::train(&data.unwrap(), &rust_params).unwrap()
@@ -183,10 +168,7 @@ unsafe fn measure(libsvm: &Libsvm, shape: Shape, count: usize, predicting: bool)
             let (mut data, mut model) = (null_mut(), null_mut());
             let rows = rows::smo_dense(sample.x.as_ptr(), count, features);
             data::smo_data_new(rows, sample.y.as_ptr(), &mut data);
-            assert_eq!(
-                train::smo_train(data, &c_params, null(), &mut model),
-                SMO_OK
-            );
+            assert_eq!(train::smo_train(data, &c_params, null(), &mut model), SMO_OK);
             data::smo_data_free(data);
             model
         };
@@ -235,10 +217,8 @@ unsafe fn measure(libsvm: &Libsvm, shape: Shape, count: usize, predicting: bool)
 
 fn main() {
     extern "C" fn quiet(_: *const c_char) {}
-    let tables = [
-        ("fit", false, &[8, 20, 50, 200][..]),
-        ("one-row prediction", true, &[8, 50, 200, 1000]),
-    ];
+    let tables =
+        [("fit", false, &[8, 20, 50, 200][..]), ("one-row prediction", true, &[8, 50, 200, 1000])];
     // SAFETY: these are LIBSVM's functions, with their types.
     unsafe {
         let libsvm = Libsvm {

@@ -10,10 +10,7 @@ fn main() -> smo::Result<()> {
         2.0, 2.0,   -2.0, 2.0,   -2.0, -2.0,   2.0, -2.0,
     ];
     let y = [[1.0; 4], [-1.0; 4], [-1.0; 4]].concat();
-    let params = Params {
-        c: 10.0,
-        ..Params::default()
-    };
+    let params = Params { c: 10.0, ..Params::default() };
     let model = smo::train(&Dataset::new(Rows::dense(&x[..], 2)?, y)?, &params)?;
 
     let predictions = model.predict(&Rows::dense(vec![0.1, 0.2, 2.5, -1.0], 2)?)?;

@@ -19,6 +19,9 @@ pub use control::Control;
 pub use data::{Classes, ColumnScale, Dataset, Label, Row, Rows, Scale, Scaling, Schema, Targets};
 pub use error::{Error, Result};
 pub use kernel::Kernel;
+#[cfg(feature = "probe")]
+#[doc(hidden)]
+pub use kernel::probe::single_precision_sums;
 pub use model::{
     Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
 };

@@ -24,9 +24,7 @@ pub const UNPACKED_RATIO: u64 = 200;
 /// Refuses a `count` of `things` above `limit`.
 pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
     if count > limit {
-        return Err(Error::Limit(format!(
-            "{count} {things} are more than the limit of {limit}"
-        )));
+        return Err(Error::Limit(format!("{count} {things} are more than the limit of {limit}")));
     }
     Ok(())
 }

@@ -30,6 +30,17 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Vec<T> {
     values
 }
 
+/// Prepares this thread's heap for many short-lived buffers of up to a few megabytes.
+///
+/// glibc maps each such buffer afresh until it has seen a larger one freed, and then serves them
+/// from a heap that it keeps. The second buffer here comes from that heap, which thereby gets huge
+/// pages. Neither is touched, so with any other allocator this costs four system calls.
+pub(crate) fn warm_heap() {
+    for pages in [12, 11] {
+        std::hint::black_box(with_capacity::<u8>(pages * HUGE_PAGE));
+    }
+}
+
 /// Advises the system about the whole huge pages within `buffer`. It is free to decline.
 #[inline]
 #[allow(unsafe_code, reason = "there is no safe way to give this advice")]
@@ -41,11 +52,7 @@ pub(crate) fn prefer_huge_pages<T>(buffer: &mut [T]) {
         #[cfg(target_os = "linux")]
         // SAFETY: the range lies within `buffer`, and this advice changes no byte of it.
         unsafe {
-            libc::madvise(
-                start.add(skipped).cast(),
-                pages * HUGE_PAGE,
-                libc::MADV_HUGEPAGE,
-            );
+            libc::madvise(start.add(skipped).cast(), pages * HUGE_PAGE, libc::MADV_HUGEPAGE);
         }
     }
 }

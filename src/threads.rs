@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::{Control, Result};
+use crate::{Control, Result, memory};
 
 /// Below this many multiply-adds, starting threads costs more than it saves.
 const WORTH_A_POOL: f64 = 1e7;
+/// From this many, page faults cost more than clearing a huge page.
+const WORTH_WARMING: f64 = 5e8;
 /// The multiply-adds in a piece of work that is worth handing to another thread.
 pub(crate) const LEAST_PIECE_WORK: usize = 1 << 17;
 /// More threads than this are taken as a slip of the hand.
@@ -24,27 +26,22 @@ pub(crate) struct Threads<'a> {
 }
 
 impl<'a> Threads<'a> {
-    pub const ONE: Self = Self {
-        count: 1,
-        control: Control {
-            threads: 1,
-            progress: None,
-            cancelled: None,
-        },
-    };
+    pub const ONE: Self =
+        Self { count: 1, control: Control { threads: 1, progress: None, cancelled: None } };
 
     /// Runs `job`, in a pool if its `work` (in multiply-adds) is worth one and threads can start.
     pub fn run<R: Send>(control: &Control<'a>, work: f64, job: impl FnOnce(Self) -> R + Send) -> R {
-        let with = |count| Self {
-            count,
-            control: *control,
-        };
+        let with = |count| Self { count, control: *control };
         let count = match control.threads {
             _ if work < WORTH_A_POOL => 1,
             0 => default_count(),
             wanted => wanted,
         };
+        let is_long = work >= WORTH_WARMING;
         if count == 1 {
+            if is_long {
+                memory::warm_heap();
+            }
             return job(with(1));
         }
         let count = count.min(MOST_THREADS);
@@ -52,7 +49,12 @@ impl<'a> Threads<'a> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(count)
             .spawn_handler(|thread| {
-                handles.push(std::thread::Builder::new().spawn(|| thread.run())?);
+                handles.push(std::thread::Builder::new().spawn(move || {
+                    if is_long {
+                        memory::warm_heap();
+                    }
+                    thread.run()
+                })?);
                 Ok(())
             })
             .build();
@@ -118,20 +120,11 @@ impl<'a> Threads<'a> {
                 *own = done.max(*own);
                 self.control.report(whole.min(1.0));
             };
-            let progress = self
-                .control
-                .progress
-                .map(|_| &report as &(dyn Fn(f64) + Sync));
+            let progress = self.control.progress.map(|_| &report as &(dyn Fn(f64) + Sync));
             self.control.check_cancelled()?;
             let result = job(
                 i,
-                Threads {
-                    count: self.count,
-                    control: Control {
-                        progress,
-                        ..self.control
-                    },
-                },
+                Threads { count: self.count, control: Control { progress, ..self.control } },
             )?;
             report(1.0);
             Ok(result)
@@ -144,18 +137,15 @@ impl<'a> Threads<'a> {
         let queue = Mutex::new(order.into_iter());
         let results = Mutex::new(Vec::with_capacity(sizes.len()));
         let next = || lock(&queue).next();
-        (0..self.count)
-            .into_par_iter()
-            .with_max_len(1)
-            .for_each(|_| {
-                while let Some(i) = next() {
-                    let result = run(i);
-                    if result.is_err() {
-                        *lock(&queue) = Vec::new().into_iter();
-                    }
-                    lock(&results).push((i, result));
+        (0..self.count).into_par_iter().with_max_len(1).for_each(|_| {
+            while let Some(i) = next() {
+                let result = run(i);
+                if result.is_err() {
+                    *lock(&queue) = Vec::new().into_iter();
                 }
-            });
+                lock(&results).push((i, result));
+            }
+        });
         let mut results = std::mem::take(&mut *lock(&results));
         results.sort_unstable_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()

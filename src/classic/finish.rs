@@ -106,16 +106,9 @@ pub(super) fn optimum(
         to_fill: 0.0,
     };
     let mut solve_to = |tolerance| -> Result<Fit, Error> {
-        let settings = solver::Settings {
-            tolerance,
-            relative_to_margin: false,
-            shrinking: true,
-        };
+        let settings = solver::Settings { tolerance, relative_to_margin: false, shrinking: true };
         // The legacy module's users do not expect threads, and this is a small part of a run.
-        let alone = Control {
-            threads: 1,
-            ..*control
-        };
+        let alone = Control { threads: 1, ..*control };
         let solution = Threads::run(&alone, 0.0, |threads| {
             solver::solve(&gram, &mut dual, &settings, threads)
         })?;

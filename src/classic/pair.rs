@@ -10,11 +10,7 @@ pub(super) fn partner_range([i, j]: [f64; 2], same_class: bool, c: f64) -> (f64,
         if sum > c { (sum - c, c) } else { (0.0, sum) }
     } else {
         let lead = i - j;
-        if lead > 0.0 {
-            (0.0, c - lead)
-        } else {
-            (-lead, c)
-        }
+        if lead > 0.0 { (0.0, c - lead) } else { (-lead, c) }
     }
 }
 

@@ -88,11 +88,7 @@ impl<'a> Sample<'a> {
     /// Checks all that a whole run needs.
     pub fn check(&self) -> Result<(), Error> {
         if self.x.is_empty() {
-            let missing = if self.y.is_empty() {
-                "rows"
-            } else {
-                "features"
-            };
+            let missing = if self.y.is_empty() { "rows" } else { "features" };
             return Err(bad_data(format_args!("the sample has no {missing}")));
         }
         for row in 0..self.rows() {
@@ -150,18 +146,12 @@ pub struct Settings {
 
 impl Settings {
     /// C = 1, T = 0.001, EPS = 1e-12.
-    pub const LEGACY: Self = Self {
-        c: 1.0,
-        tolerance: 0.001,
-        epsilon: 1e-12,
-    };
+    pub const LEGACY: Self = Self { c: 1.0, tolerance: 0.001, epsilon: 1e-12 };
 
     #[inline(always)]
     pub(super) fn check(&self) -> Result<(), Error> {
         let refuse = |name, value, rule| {
-            bad_argument(format_args!(
-                "{name} is {value}: it must be finite and {rule}"
-            ))
+            bad_argument(format_args!("{name} is {value}: it must be finite and {rule}"))
         };
         for (name, value) in [("C", self.c), ("the tolerance", self.tolerance)] {
             if !(value > 0.0 && value.is_finite()) {

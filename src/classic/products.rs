@@ -29,9 +29,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// a·a, a·b and b·b.
 #[inline]
 pub(super) fn pair_products(a: &[f64], b: &[f64]) -> [f64; 3] {
-    (a.iter().zip(b)).fold([0.0; 3], |[aa, ab, bb], (a, b)| {
-        [aa + a * a, ab + a * b, bb + b * b]
-    })
+    (a.iter().zip(b)).fold([0.0; 3], |[aa, ab, bb], (a, b)| [aa + a * a, ab + a * b, bb + b * b])
 }
 
 /// Some rows, in rising order. Any iterator is one; a scan of the alphas can use vectors too.
@@ -191,8 +189,5 @@ fn batch_products<S: Simd, const POINTS: usize>(
 
 #[inline(always)]
 fn transpose<S: Simd>(a: f64x2<S>, b: f64x2<S>, c: f64x2<S>, d: f64x2<S>) -> (f64x4<S>, f64x4<S>) {
-    (
-        a.zip_low(b).combine(c.zip_low(d)),
-        a.zip_high(b).combine(c.zip_high(d)),
-    )
+    (a.zip_low(b).combine(c.zip_low(d)), a.zip_high(b).combine(c.zip_high(d)))
 }

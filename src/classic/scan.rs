@@ -54,22 +54,14 @@ impl Selection for Scan<'_> {
 
     #[inline(always)]
     fn vectorized<S: Simd>(self, simd: S) -> impl Iterator<Item = usize> {
-        Marked {
-            simd,
-            scan: self,
-            scanned: 0,
-            marks: 0,
-        }
+        Marked { simd, scan: self, scanned: 0, marks: 0 }
     }
 }
 
 impl Scan<'_> {
     /// Offers the rows in order, until one is `found`.
     #[inline(always)]
-    #[expect(
-        clippy::manual_find,
-        reason = "`find` may be left outside the vector code"
-    )]
+    #[expect(clippy::manual_find, reason = "`find` may be left outside the vector code")]
     pub(super) fn find(self, mut found: impl FnMut(usize) -> bool) -> Option<usize> {
         if self.alpha.len() < MIN_VECTORIZED_ROWS {
             return self.plain().find(|&row| found(row));

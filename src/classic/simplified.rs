@@ -27,21 +27,13 @@ pub struct Simplified {
 
 impl Default for Simplified {
     fn default() -> Self {
-        Self {
-            c: Settings::LEGACY.c,
-            tolerance: Settings::LEGACY.tolerance,
-            passes: 40,
-        }
+        Self { c: Settings::LEGACY.c, tolerance: Settings::LEGACY.tolerance, passes: 40 }
     }
 }
 
 impl Simplified {
     fn settings(self) -> Settings {
-        Settings {
-            c: self.c,
-            tolerance: self.tolerance,
-            epsilon: MIN_MOVE,
-        }
+        Settings { c: self.c, tolerance: self.tolerance, epsilon: MIN_MOVE }
     }
 }
 
@@ -90,9 +82,7 @@ pub fn simplified_loop(
                 let other = partner(row);
                 sample.check_row(other)?;
                 if other == row {
-                    return Err(bad_argument(format_args!(
-                        "row {row} cannot be its own partner"
-                    )));
+                    return Err(bad_argument(format_args!("row {row} cannot be its own partner")));
                 }
                 if run.step(row, error, other) {
                     quiet_passes = 0;
@@ -148,8 +138,7 @@ impl Run<'_> {
         self.b = step.threshold(self.b, self.c);
         for (side, row) in [i, j].into_iter().enumerate() {
             self.alpha[row] = step.alpha[side];
-            self.sample
-                .add_row(&mut self.weights, step.shift[side], row);
+            self.sample.add_row(&mut self.weights, step.shift[side], row);
         }
         true
     }

@@ -73,9 +73,7 @@ impl<'a> Watch<'a> {
         }
         self.goal.as_ref().map_or(f64::INFINITY, |goal| {
             // Within the tolerance T, the objective is at most T·Σ|alpha − optimal alpha| short.
-            let distance: f64 = (alpha.iter().zip(&goal.alpha))
-                .map(|(a, b)| (a - b).abs())
-                .sum();
+            let distance: f64 = (alpha.iter().zip(&goal.alpha)).map(|(a, b)| (a - b).abs()).sum();
             (goal.objective - self.objective - self.settings.tolerance * distance).max(0.0)
         })
     }

@@ -24,10 +24,7 @@ impl Label {
     pub fn from_number(number: f64) -> Self {
         // Adding zero turns -0 into 0.
         let number = number + 0.0;
-        Self {
-            text: number.to_string(),
-            number: Some(number),
-        }
+        Self { text: number.to_string(), number: Some(number) }
     }
 
     /// The label as written.

@@ -17,19 +17,13 @@ impl<V: Copy> ColumnMap<V> {
     pub fn new(rows: &Rows, absent: V) -> Self {
         const ALWAYS_NEAR: usize = 1 << 12;
         let near = rows.features().min(ALWAYS_NEAR + 4 * rows.stored_values());
-        Self {
-            near: vec![absent; near],
-            far: BTreeMap::new(),
-            absent,
-        }
+        Self { near: vec![absent; near], far: BTreeMap::new(), absent }
     }
 
     #[inline]
     pub fn get(&self, column: u32) -> V {
         let value = self.near.get(column as usize);
-        *value
-            .or_else(|| self.far.get(&column))
-            .unwrap_or(&self.absent)
+        *value.or_else(|| self.far.get(&column)).unwrap_or(&self.absent)
     }
 
     #[inline]

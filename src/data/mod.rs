@@ -71,13 +71,7 @@ impl<'a> Dataset<'a> {
             }
             Targets::Classes(classes) => check_count(&rows, classes.of_rows().len(), "labels")?,
         }
-        Ok(Self {
-            rows,
-            targets,
-            weights: None,
-            own_columns: None,
-            schema: Schema::default(),
-        })
+        Ok(Self { rows, targets, weights: None, own_columns: None, schema: Schema::default() })
     }
 
     /// Weights the rows: 2 counts a row twice, and 0 leaves it out.
@@ -110,9 +104,7 @@ impl<'a> Dataset<'a> {
     pub fn with_schema(mut self, schema: Schema) -> Result<Self> {
         let (names, features) = (schema.feature_names.len(), self.rows.features());
         if names != 0 && names != features {
-            return Err(Error::Data(format!(
-                "there are {names} names for {features} features"
-            )));
+            return Err(Error::Data(format!("there are {names} names for {features} features")));
         }
         self.schema = schema;
         Ok(self)
@@ -140,9 +132,7 @@ impl<'a> Dataset<'a> {
 
     /// See [`Dataset::with_own_columns`].
     pub(crate) fn own_column(&self, row: usize) -> u32 {
-        self.own_columns
-            .as_ref()
-            .map_or(row as u32, |columns| columns[row])
+        self.own_columns.as_ref().map_or(row as u32, |columns| columns[row])
     }
 
     /// The targets as classes.
@@ -173,10 +163,7 @@ impl<'a> Dataset<'a> {
 
 fn check_count(rows: &Rows, count: usize, things: &str) -> Result<()> {
     if count != rows.len() {
-        return Err(Error::Data(format!(
-            "there are {count} {things} for {} rows",
-            rows.len()
-        )));
+        return Err(Error::Data(format!("there are {count} {things} for {} rows", rows.len())));
     }
     Ok(())
 }

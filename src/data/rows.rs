@@ -38,13 +38,7 @@ impl<'a> Rows<'a> {
                 values.len()
             )));
         }
-        Self {
-            count: values.len() / features,
-            features,
-            values,
-            sparse: None,
-        }
-        .checked()
+        Self { count: values.len() / features, features, values, sparse: None }.checked()
     }
 
     /// Compressed sparse rows: row `i` is entries `starts[i]..starts[i + 1]` of `columns` and
@@ -98,9 +92,7 @@ impl<'a> Rows<'a> {
         let (row, column) = (self.iter().enumerate())
             .find_map(|(i, row)| Some((i, row.entries().find(|(_, v)| !v.is_finite())?.0)))
             .unwrap_or_default();
-        Err(Error::Data(format!(
-            "row {row}, column {column} is not a finite number"
-        )))
+        Err(Error::Data(format!("row {row}, column {column} is not a finite number")))
     }
 
     /// The number of rows.
@@ -168,17 +160,9 @@ impl<'a> Rows<'a> {
                 columns.extend_from_slice(&pattern.columns[range]);
                 starts.push(columns.len());
             }
-            Pattern {
-                starts: starts.into(),
-                columns: columns.into(),
-            }
+            Pattern { starts: starts.into(), columns: columns.into() }
         });
-        Rows {
-            count: ids.len(),
-            features: self.features,
-            values: values.into(),
-            sparse,
-        }
+        Rows { count: ids.len(), features: self.features, values: values.into(), sparse }
     }
 }
 
@@ -207,9 +191,7 @@ impl<'a> Row<'a> {
             Row::Dense(values) => values.len() == width,
             Row::Sparse(columns, _) => {
                 columns.len() == width
-                    && columns
-                        .last()
-                        .is_none_or(|&last| last as usize + 1 == width)
+                    && columns.last().is_none_or(|&last| last as usize + 1 == width)
             }
         }
     }

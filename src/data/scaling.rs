@@ -107,16 +107,9 @@ impl Scaling {
             let (shift, width) = spread.shift_and_width(kind, !rows.is_sparse());
             // A constant column has no width to divide by.
             let factor = Some(1.0 / width).filter(|factor| factor.is_normal());
-            ColumnScale {
-                column,
-                shift,
-                factor: factor.unwrap_or(1.0),
-            }
+            ColumnScale { column, shift, factor: factor.unwrap_or(1.0) }
         });
-        Some(Self {
-            kind,
-            columns: columns.collect(),
-        })
+        Some(Self { kind, columns: columns.collect() })
     }
 
     /// The scale of a column, if it has one.

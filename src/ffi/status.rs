@@ -42,10 +42,7 @@ impl Failure {
     /// A pointer, count, index or parameter that cannot be used.
     #[cold]
     pub fn argument(message: impl ToString) -> Self {
-        Self {
-            status: smo_status::SMO_BAD_ARGUMENT,
-            message: message.to_string(),
-        }
+        Self { status: smo_status::SMO_BAD_ARGUMENT, message: message.to_string() }
     }
 
     #[cold]
@@ -53,10 +50,7 @@ impl Failure {
         let cause = (payload.downcast_ref::<&str>().copied())
             .or_else(|| payload.downcast_ref::<String>().map(String::as_str))
             .unwrap_or("unknown cause");
-        Self {
-            status: smo_status::SMO_INTERNAL_ERROR,
-            message: format!("internal error: {cause}"),
-        }
+        Self { status: smo_status::SMO_INTERNAL_ERROR, message: format!("internal error: {cause}") }
     }
 }
 

@@ -107,11 +107,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         }
         let _ = file.set_permissions(old.permissions());
     }
-    let draft = Draft {
-        path,
-        target,
-        replaces: old.is_some(),
-    };
+    let draft = Draft { path, target, replaces: old.is_some() };
     Ok((file, Some(draft)))
 }
 

@@ -148,9 +148,7 @@ fn entry(text: &[u8]) -> Option<(u32, f64, &[u8])> {
         }
         rest = after;
     }
-    let number = rest
-        .strip_prefix(b":")
-        .filter(|_| rest.len() < text.len())?;
+    let number = rest.strip_prefix(b":").filter(|_| rest.len() < text.len())?;
     let (value, length) = leading_number(number)?;
     let rest = &number[length..];
     let ends = (rest.first()).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'#');

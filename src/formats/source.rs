@@ -24,10 +24,7 @@ impl<'a> Source<'a> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(|cause| io_error(&name, cause))?;
         let size = file.metadata().ok().map(|about| about.len());
-        Ok(Self {
-            size: size.filter(|&size| size > 0),
-            ..Self::new(name, file)
-        })
+        Ok(Self { size: size.filter(|&size| size > 0), ..Self::new(name, file) })
     }
 
     /// Standard input.
@@ -37,25 +34,15 @@ impl<'a> Source<'a> {
 
     /// Any reader, such as a slice of bytes. It needs no buffer.
     pub fn new(name: impl Into<String>, reader: impl Read + 'a) -> Self {
-        Self {
-            name: name.into(),
-            reader: Box::new(reader),
-            size: None,
-        }
+        Self { name: name.into(), reader: Box::new(reader), size: None }
     }
 
     /// The stream's content.
     pub(super) fn unpack(self) -> Result<Input<'a>> {
         let taken = Rc::new(Cell::new(0));
         let reader = Box::new(Counting(self.reader, Rc::clone(&taken)));
-        let mut input = Input {
-            name: self.name,
-            reader,
-            size: self.size,
-            taken,
-            given: 0,
-            packed: false,
-        };
+        let mut input =
+            Input { name: self.name, reader, size: self.size, taken, given: 0, packed: false };
         input.packed = input.starts_with(&[0x1f, 0x8b])?;
         Ok(match input.packed {
             true => input.through(MultiGzDecoder::new),
@@ -89,10 +76,7 @@ pub(super) struct Input<'a> {
 impl<'a> Input<'a> {
     /// The same input, read through a decoder.
     pub fn through<R: Read + 'a>(self, decoder: impl FnOnce(Box<dyn Read + 'a>) -> R) -> Self {
-        Self {
-            reader: Box::new(decoder(self.reader)),
-            ..self
-        }
+        Self { reader: Box::new(decoder(self.reader)), ..self }
     }
 
     /// Looks at the next bytes without using them up.

@@ -26,10 +26,7 @@ impl View<'_, f32> {
     ) -> Result<Vec<(f64, f64)>> {
         let points = self.points;
         // Summing each sign apart costs nothing, and tells how much has cancelled.
-        let mut signs = [
-            Terms::with_capacity(terms.len()),
-            Terms::with_capacity(terms.len()),
-        ];
+        let mut signs = [Terms::with_capacity(terms.len()), Terms::with_capacity(terms.len())];
         let mut total = 0.0;
         for (&id, &weight) in terms.ids.iter().zip(&terms.weights) {
             signs[usize::from(weight < 0.0)].push(id, weight);
@@ -43,34 +40,21 @@ impl View<'_, f32> {
             let target = ids[target as usize];
             let roundings = points.roundings(target);
             let (rate, size) = match points.frame.kernel {
-                Kernel::Rbf { .. } => rbf_error(
-                    roundings,
-                    points.squared_length(target),
-                    positive - negative,
-                    total,
-                ),
-                Kernel::Polynomial { degree, .. } => (
-                    f64::from(degree) * (roundings + 2.0),
-                    total * points.size(target),
-                ),
+                Kernel::Rbf { .. } => {
+                    rbf_error(roundings, points.squared_length(target), positive - negative, total)
+                }
+                Kernel::Polynomial { degree, .. } => {
+                    (f64::from(degree) * (roundings + 2.0), total * points.size(target))
+                }
                 _ => (roundings, total * points.size(target)),
             };
             let rate = (rate + FINISHING) * f32::ROUNDING;
-            let error = if rate < SMALL {
-                MARGIN * rate * size
-            } else {
-                f64::INFINITY
-            };
+            let error = if rate < SMALL { MARGIN * rate * size } else { f64::INFINITY };
             // Whatever underflows, or meets the floor of `exp2`, is less than this.
             let floor = total * f32::LEAST_EXPONENT.exp2() + f64::from(f32::MIN_POSITIVE);
             (positive + negative, error + floor)
         };
-        Ok(targets
-            .iter()
-            .zip(&sums[0])
-            .zip(&sums[1])
-            .map(bounded)
-            .collect())
+        Ok(targets.iter().zip(&sums[0]).zip(&sums[1]).map(bounded).collect())
     }
 }
 

@@ -32,9 +32,7 @@ pub(super) struct Cache {
 impl Cache {
     pub fn new(view: &View<f32>, ids: Vec<u32>, columns: &[u32], threads: Threads) -> Self {
         // About one row in eight is a support vector, in problems that are worth a cache.
-        view.gram
-            .pool
-            .expect(ids.len() / 8 * columns.len() * size_of::<f32>());
+        view.gram.pool.expect(ids.len() / 8 * columns.len() * size_of::<f32>());
         Self {
             panels: Panels::new(view.points, columns, threads),
             lines: ids.iter().map(|_| OnceLock::new()).collect(),
@@ -57,8 +55,7 @@ impl Cache {
         self.lines[position].get_or_init(|| {
             let mut line = self.pool.take(self.panels.stride());
             let target = &self.ids[position..=position];
-            self.panels
-                .values(view.gram.sources, view.points, target, &mut [&mut line]);
+            self.panels.values(view.gram.sources, view.points, target, &mut [&mut line]);
             line
         })
     }
@@ -78,10 +75,7 @@ impl Cache {
             threads.control.check_cancelled()?;
             let unstored = self.compute_missing(view, positions, threads);
             let passing = |position| unstored.binary_search_by_key(&position, |line| line.0).ok();
-            let row = |&p: &u32| {
-                self.stored(p)
-                    .or_else(|| passing(p).map(|i| &unstored[i].1[..]))
-            };
+            let row = |&p: &u32| self.stored(p).or_else(|| passing(p).map(|i| &unstored[i].1[..]));
             let rows: Vec<&[f32]> = positions.iter().filter_map(row).collect();
             // Long pieces, because reading rows from memory is fastest in long stretches.
             let size = threads.share(stride, 4 * rows.len()).next_multiple_of(64);
@@ -101,27 +95,19 @@ impl Cache {
         positions: &[u32],
         threads: Threads,
     ) -> Vec<(u32, Line)> {
-        let mut missing: Vec<u32> = positions
-            .iter()
-            .copied()
-            .filter(|&p| self.stored(p).is_none())
-            .collect();
+        let mut missing: Vec<u32> =
+            positions.iter().copied().filter(|&p| self.stored(p).is_none()).collect();
         missing.sort_unstable();
         missing.dedup();
         let stride = self.panels.stride();
         let mut lines: Vec<Line> = missing.iter().map(|_| Line::default()).collect();
-        let size = threads
-            .share(missing.len(), stride * view.gram.cost())
-            .next_multiple_of(TILE);
+        let size = threads.share(missing.len(), stride * view.gram.cost()).next_multiple_of(TILE);
         threads.pieces(&mut lines, size, |start, lines| {
-            let targets: Vec<u32> = missing[start..][..lines.len()]
-                .iter()
-                .map(|&p| self.ids[p as usize])
-                .collect();
+            let targets: Vec<u32> =
+                missing[start..][..lines.len()].iter().map(|&p| self.ids[p as usize]).collect();
             lines.fill_with(|| self.pool.take(stride));
             let mut rows: Vec<&mut [f32]> = lines.iter_mut().map(|line| &mut line[..]).collect();
-            self.panels
-                .values(view.gram.sources, view.points, &targets, &mut rows);
+            self.panels.values(view.gram.sources, view.points, &targets, &mut rows);
         });
         let mut unstored = Vec::new();
         for (position, line) in missing.into_iter().zip(lines) {
@@ -137,8 +123,7 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.pool
-            .give_back(self.lines.drain(..).filter_map(OnceLock::into_inner));
+        self.pool.give_back(self.lines.drain(..).filter_map(OnceLock::into_inner));
     }
 }
 

@@ -54,15 +54,8 @@ fn panel_width<T: Real, S: Simd>(_: S, frame: &Frame) -> usize {
 impl<T: Real> Chunk<T> {
     /// The sources in a full chunk.
     pub fn capacity(frame: &Frame) -> usize {
-        let source = frame.common.max(1)
-            * if frame.mark.is_some() {
-                1
-            } else {
-                size_of::<T>()
-            };
-        (BYTES / source)
-            .clamp(1, MOST_SOURCES)
-            .next_multiple_of(WIDEST_PANEL)
+        let source = frame.common.max(1) * if frame.mark.is_some() { 1 } else { size_of::<T>() };
+        (BYTES / source).clamp(1, MOST_SOURCES).next_multiple_of(WIDEST_PANEL)
     }
 
     /// Packs `sources`, which come after `start` others.
@@ -78,20 +71,13 @@ impl<T: Real> Chunk<T> {
         let mut lines = Aligned::default();
         if marks.is_none() && frame.common > 0 {
             lines = Aligned::zeros(padded * frame.common);
-            for (panel, sources) in lines
-                .chunks_exact_mut(width * frame.common)
-                .zip(sources.chunks(width))
+            for (panel, sources) in
+                lines.chunks_exact_mut(width * frame.common).zip(sources.chunks(width))
             {
                 pack_panel(points, sources, width, panel);
             }
         }
-        Self {
-            start,
-            biases,
-            lines,
-            marks,
-            rare: RareIndex::new(points, sources),
-        }
+        Self { start, biases, lines, marks, rare: RareIndex::new(points, sources) }
     }
 
     /// Where its sources and their padding lie among all sources.
@@ -122,11 +108,7 @@ impl<T: Real> Chunk<T> {
         tile: &[u32; R],
     ) -> DenseTargets<'a, T, R> {
         let slots = points.frame.width;
-        let mut targets = DenseTargets {
-            slots,
-            points: [&[][..]; R],
-            biases: [T::default(); R],
-        };
+        let mut targets = DenseTargets { slots, points: [&[][..]; R], biases: [T::default(); R] };
         for (r, &target) in tile.iter().enumerate() {
             targets.points[r] = &points.dense(target)[..slots];
             targets.biases[r] = points.bias(target);
@@ -144,19 +126,16 @@ impl<T: Real> Chunk<T> {
     ) -> [[Vector<T, S>; R]; 2] {
         let (width, slots) = (2 * Vector::<T, S>::LEN, targets.slots);
         let own = &self.biases[panel * width..][..width];
-        let mut sums = [
-            [load::<T, S>(simd, own, 0); R],
-            [load::<T, S>(simd, own, 1); R],
-        ];
-        for r in 0..R {
-            sums[0][r] += targets.biases[r];
-            sums[1][r] += targets.biases[r];
+        let mut sums = [[load::<T, S>(simd, own, 0); R], [load::<T, S>(simd, own, 1); R]];
+        for (r, &bias) in targets.biases.iter().enumerate() {
+            sums[0][r] += bias;
+            sums[1][r] += bias;
         }
         let lines = &self.lines[panel * width * slots..][..width * slots];
         for (slot, line) in (0..slots).zip(lines.chunks_exact(width)) {
             let line = [load::<T, S>(simd, line, 0), load::<T, S>(simd, line, 1)];
-            for r in 0..R {
-                let x = Vector::<T, S>::splat(simd, targets.points[r][slot]);
+            for (r, point) in targets.points.iter().enumerate() {
+                let x = Vector::<T, S>::splat(simd, point[slot]);
                 sums[0][r] = line[0].mul_add(x, sums[0][r]);
                 sums[1][r] = line[1].mul_add(x, sums[1][r]);
             }
@@ -189,16 +168,9 @@ impl<T: Real> Chunk<T> {
     /// One dense target takes four panels at a time, to have enough sums in flight.
     #[inline(always)]
     fn store_dense_row<S: Simd>(&self, simd: S, points: &Points<T>, target: u32, out: &mut [T]) {
-        let (lanes, point, bias) = (
-            Vector::<T, S>::LEN,
-            points.dense(target),
-            points.bias(target),
-        );
+        let (lanes, point, bias) = (Vector::<T, S>::LEN, points.dense(target), points.bias(target));
         let panel_size = 2 * lanes * point.len();
-        let fours = self
-            .biases
-            .chunks_exact(8 * lanes)
-            .zip(out.chunks_exact_mut(8 * lanes));
+        let fours = self.biases.chunks_exact(8 * lanes).zip(out.chunks_exact_mut(8 * lanes));
         let done = 4 * fours.len();
         for (four, (own, out)) in fours.enumerate() {
             let mut sums = [Vector::<T, S>::splat(simd, bias); 8];
@@ -239,10 +211,7 @@ impl<T: Real> Chunk<T> {
         let (width, bias) = (V * lanes, points.bias(target));
         let [common, _] = points.sparse(target);
         let (lines, panel_size) = (&self.lines[..], width * points.frame.common);
-        let panels = self
-            .biases
-            .chunks_exact(width)
-            .zip(out.chunks_exact_mut(width));
+        let panels = self.biases.chunks_exact(width).zip(out.chunks_exact_mut(width));
         for (panel, (own, out)) in panels.enumerate() {
             let lines = &lines[panel * panel_size..][..panel_size];
             let mut sums = [Vector::<T, S>::splat(simd, bias); V];

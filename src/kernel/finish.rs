@@ -138,10 +138,7 @@ pub(super) fn sum<T: Real, S: Simd>(
 ) -> f64 {
     let lanes = Vector::<T, S>::LEN;
     let mut total = 0.0;
-    for (row, weights) in row
-        .chunks(RUN * 2 * lanes)
-        .zip(weights.chunks(RUN * 2 * lanes))
-    {
+    for (row, weights) in row.chunks(RUN * 2 * lanes).zip(weights.chunks(RUN * 2 * lanes)) {
         let mut sum = Vector::<T, S>::splat(simd, T::default());
         let (fours, weights) = (row.chunks_exact(4 * lanes), weights.chunks_exact(4 * lanes));
         let rest = (fours.remainder(), weights.remainder());

@@ -56,9 +56,7 @@ impl Frame {
         if kernel == Kernel::Precomputed || rows.is_empty() {
             return frame;
         }
-        frame.mark = (rows.len() > super::marks::LINE)
-            .then(|| only_value(rows))
-            .flatten();
+        frame.mark = (rows.len() > super::marks::LINE).then(|| only_value(rows)).flatten();
         if frame.mark.is_none() && is_dense(rows) {
             let features = rows.features();
             (frame.width, frame.common, frame.cost) = (features, features, features);
@@ -84,11 +82,7 @@ impl Frame {
         };
         // Only the common columns need an order.
         used.sort_by_key(|used| {
-            std::cmp::Reverse(if share(used) >= common_share {
-                used.1
-            } else {
-                0
-            })
+            std::cmp::Reverse(if share(used) >= common_share { used.1 } else { 0 })
         });
         let mut slots = ColumnMap::new(rows, NO_SLOT);
         for (slot, &(column, _)) in (0..).zip(&used) {
@@ -96,9 +90,7 @@ impl Frame {
         }
         self.slots = Some(slots);
         self.width = used.len();
-        self.common = used
-            .partition_point(|used| share(used) >= common_share)
-            .min(MOST_COMMON);
+        self.common = used.partition_point(|used| share(used) >= common_share).min(MOST_COMMON);
         let entries: f64 = used.iter().map(share).sum();
         self.cost = 1 + (entries * if self.mark.is_some() { 0.5 } else { 2.0 }) as usize;
         // Any other column's median is zero.
@@ -164,9 +156,7 @@ impl Frame {
     /// In a frame with a mark: what a slot in common adds to the dot product of two points.
     #[inline(always)]
     pub(super) fn mark_product<T: Real>(&self) -> f64 {
-        T::of(self.mark.unwrap_or_default() * self.scale)
-            .wide()
-            .powi(2)
+        T::of(self.mark.unwrap_or_default() * self.scale).wide().powi(2)
     }
 
     /// In a frame with a mark: the one coordinate that sources can have at `slot`.
@@ -182,10 +172,7 @@ impl Frame {
 
 /// The one value other than zero, if there is just one and rows have few enough to count in a byte.
 fn only_value(rows: &Rows) -> Option<f64> {
-    let mut values = rows
-        .iter()
-        .flat_map(Row::values)
-        .filter(|&&value| value != 0.0);
+    let mut values = rows.iter().flat_map(Row::values).filter(|&&value| value != 0.0);
     let first = *values.next()?;
     let count = values.try_fold(1, |count, &value| (value == first).then_some(count + 1))?;
     (count <= 200 * rows.len()).then_some(first)

@@ -60,11 +60,9 @@ impl Kernel {
     pub(crate) fn of(self, measure: f64) -> f64 {
         match self {
             Kernel::Linear | Kernel::Precomputed => measure,
-            Kernel::Polynomial {
-                gamma,
-                coef0,
-                degree,
-            } => (gamma * measure + coef0).powi(degree as i32),
+            Kernel::Polynomial { gamma, coef0, degree } => {
+                (gamma * measure + coef0).powi(degree as i32)
+            }
             Kernel::Rbf { gamma } => (-gamma * measure).exp(),
             Kernel::Sigmoid { gamma, coef0 } => (gamma * measure + coef0).tanh(),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::pool::Pool;
 use super::window::Shared;
-use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real, Window, add_scaled, dot};
+use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real, Terms, Window, counting};
 use crate::data::Rows;
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -18,42 +18,11 @@ const PIECE_WORK: usize = 1 << 18;
 /// Sources are packed about this many coordinates at a time, and cancellation is polled in between.
 const GROUP_WORK: usize = 1 << 18;
 
-/// Rows with a weight each.
-#[derive(Clone, Default)]
-pub(crate) struct Terms {
-    pub ids: Vec<u32>,
-    pub weights: Vec<f64>,
-}
-
-impl Terms {
-    /// The `weights` that are not zero, numbered from 0. There are at most `most` of them.
-    pub fn of(weights: impl Iterator<Item = f64>, most: usize) -> Self {
-        let (mut ids, mut kept, mut count) = (vec![0; most + 1], vec![0.0; most + 1], 0);
-        for (id, weight) in (0..).zip(weights) {
-            (ids[count], kept[count]) = (id, weight);
-            count += usize::from(weight != 0.0);
-        }
-        ids.truncate(count);
-        kept.truncate(count);
-        Self { ids, weights: kept }
-    }
-
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self {
-            ids: Vec::with_capacity(capacity),
-            weights: Vec::with_capacity(capacity),
-        }
-    }
-
-    pub fn push(&mut self, id: u32, weight: f64) {
-        self.ids.push(id);
-        self.weights.push(weight);
-    }
-
-    pub fn len(&self) -> usize {
-        self.ids.len()
-    }
-}
+/// The cost of a kernel value from which a problem stores rows,
+const WORTH_STORING: usize = 40;
+/// from which folds share them, and from which class pairs do.
+const WORTH_SHARING: [usize; 2] = [20, 200];
+const SMALL_ROWS_PER_COST: usize = 200;
 
 /// A kernel matrix in one precision.
 pub(crate) trait Matrix<T> {
@@ -73,8 +42,8 @@ pub(crate) trait Matrix<T> {
 
 /// The kernel matrix of some rows in double precision, shared by every problem posed on them.
 pub(crate) struct Gram<'a> {
-    frame: &'a Frame,
-    rows: &'a Rows<'a>,
+    pub(super) frame: &'a Frame,
+    pub(super) rows: &'a Rows<'a>,
     /// The rows as a model keeps them: see [`Kernel::Precomputed`].
     pub(super) sources: &'a Rows<'a>,
     points: Held<'a>,
@@ -84,6 +53,7 @@ pub(crate) struct Gram<'a> {
 }
 
 /// Points are held in one precision only. Beside single ones, doubles are made as they are needed.
+#[allow(clippy::large_enum_variant, reason = "there is one to a data set")]
 enum Held<'a> {
     Single(Points<'a, f32>),
     Double(Points<'a, f64>),
@@ -108,19 +78,11 @@ impl<'a> Gram<'a> {
         let single = may_be_single.then(|| Points::with_threads(frame, rows, None, threads));
         let points = match single.filter(suits_single) {
             Some(single) => Held::Single(single),
-            None => Held::Double(without_overflow(Points::with_threads(
-                frame, rows, None, threads,
-            ))?),
+            None => {
+                Held::Double(without_overflow(Points::with_threads(frame, rows, None, threads))?)
+            }
         };
-        Ok(Self {
-            frame,
-            rows,
-            sources,
-            points,
-            memory,
-            pool: Pool::new(memory),
-            shared: None,
-        })
+        Ok(Self { frame, rows, sources, points, memory, pool: Pool::new(memory), shared: None })
     }
 
     /// Lets all problems share stored rows, if that pays. Each will be posed on rows of one or two
@@ -128,17 +90,15 @@ impl<'a> Gram<'a> {
     pub fn share(&mut self, groups: &[&[u32]], repeats: bool, threads: Threads) {
         let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
         let pays = if repeats {
-            !self.is_linear() && self.cost() as f64 >= crate::solver::knob("REP", 30.0)
+            !self.is_linear() && self.cost() >= WORTH_SHARING[0]
         } else {
             // Class pairs gain a third at best, which small caches in reused memory make up for.
-            groups.len() > 2 && self.cost() >= 200
+            groups.len() > 2 && self.cost() >= WORTH_SHARING[1]
         };
         // Seldom is more than half of the matrix needed.
         let bytes =
             (self.rows.len().pow(2) / 2 + groups.len() * self.rows.len() * 12) * size_of::<f32>();
-        let view = self
-            .single()
-            .filter(|_| pays && self.is_small(largest) && bytes <= self.memory);
+        let view = self.single().filter(|_| pays && self.is_small(largest) && bytes <= self.memory);
         self.shared = view.map(|view| Shared::new(&view, groups, threads));
     }
 
@@ -148,13 +108,13 @@ impl<'a> Gram<'a> {
 
     /// Whether a kernel value costs more than storing it in fresh memory and reading it back.
     pub fn is_worth_storing(&self) -> bool {
-        !self.is_linear() && self.cost() as f64 >= crate::solver::knob("DEAR", 40.0)
+        !self.is_linear() && self.cost() >= WORTH_STORING
     }
 
     /// Whether a problem has so few rows, for the cost of a kernel value, that whole rows of its
     /// matrix are better stored than avoided.
     pub fn is_small(&self, rows: usize) -> bool {
-        rows as f64 <= crate::solver::knob("SMALL", 200.0) * self.cost() as f64
+        rows <= SMALL_ROWS_PER_COST * self.cost()
     }
 
     /// The bytes that stored kernel values may take.
@@ -204,51 +164,12 @@ impl<'a> Gram<'a> {
         if targets.is_empty() {
             return Ok(());
         }
-        let size = (GROUP_WORK / self.cost())
-            .clamp(256, 2048)
-            .next_multiple_of(256);
+        let size = (GROUP_WORK / self.cost()).clamp(256, 2048).next_multiple_of(256);
         for (ids, weights) in terms.ids.chunks(size).zip(terms.weights.chunks(size)) {
             threads.control.check_cancelled()?;
             job(ids, weights);
         }
         Ok(())
-    }
-}
-
-impl Gram<'_> {
-    /// Each of `terms`' sum over all of them, from half of their kernel values.
-    pub fn sums_among(&self, terms: &Terms, threads: Threads) -> Result<Vec<f64>> {
-        let size = (terms.len() / 8).clamp(1, 1000).next_multiple_of(48);
-        let points = Points::<f64>::with_threads(self.frame, self.rows, Some(&terms.ids), threads);
-        let all = counting(terms.len());
-        let lengths: Vec<f64> = (0..all.len())
-            .step_by(size)
-            .map(|start| (all.len() - start) as f64)
-            .collect();
-        // Each stretch of sources meets itself and the later rows, and adds to the sums of both.
-        let stretches = threads.quiet().map(&lengths, |stretch, _| {
-            let (later, weights) = (&all[stretch * size..], &terms.weights[stretch * size..]);
-            let count = size.min(later.len());
-            let panels = Panels::new(&points, &later[..count], Threads::ONE);
-            let (mut sums, mut values) =
-                (vec![0.0; later.len()], Aligned::zeros(24 * panels.stride()));
-            for (batch, targets) in later.chunks(24).enumerate() {
-                let mut rows: Vec<&mut [f64]> = values.chunks_exact_mut(panels.stride()).collect();
-                panels.values(self.sources, &points, targets, &mut rows);
-                for (i, row) in (24 * batch..later.len()).zip(rows) {
-                    sums[i] += dot(&row[..count], &weights[..count]);
-                    if i >= count {
-                        add_scaled(&mut sums[..count], weights[i], row);
-                    }
-                }
-            }
-            Ok(sums)
-        })?;
-        let mut sums = vec![0.0; all.len()];
-        for (stretch, part) in stretches.iter().enumerate() {
-            add_scaled(&mut sums[stretch * size..], 1.0, part);
-        }
-        Ok(sums)
     }
 }
 
@@ -314,16 +235,15 @@ impl<T: Real> Matrix<T> for View<'_, T> {
         if self.gram.is_linear() {
             return self.gram.add_sums(terms, targets, sums, threads);
         }
-        self.gram
-            .by_groups(terms, targets, threads, |ids, weights| {
-                let panels = Panels::new(self.points, ids, threads);
-                let weights = panels.weigh(self.gram.frame, weights);
-                let size = piece_size(ids.len() * self.gram.cost()).max(24);
-                threads.pieces(sums, size, |start, sums| {
-                    let targets = &targets[start..][..sums.len()];
-                    panels.add_sums(self.gram.sources, &weights, self.points, targets, sums);
-                });
-            })
+        self.gram.by_groups(terms, targets, threads, |ids, weights| {
+            let panels = Panels::new(self.points, ids, threads);
+            let weights = panels.weigh(self.gram.frame, weights);
+            let size = piece_size(ids.len() * self.gram.cost()).max(24);
+            threads.pieces(sums, size, |start, sums| {
+                let targets = &targets[start..][..sums.len()];
+                panels.add_sums(self.gram.sources, &weights, self.points, targets, sums);
+            });
+        })
     }
 }
 
@@ -353,15 +273,10 @@ fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
 
 fn suits_single(points: &Points<f32>) -> bool {
     let all = 0..points.len() as u32;
-    let longest = all
-        .clone()
-        .map(|i| points.squared_length(i))
-        .fold(0.0, f64::max);
+    let longest = all.clone().map(|i| points.squared_length(i)).fold(0.0, f64::max);
     let largest_value = points.frame.size(longest).powi(2);
     let is_rbf = matches!(points.frame.kernel, Kernel::Rbf { .. });
-    let far = all
-        .filter(|&i| is_rbf && points.squared_length(i) > f32::FAR)
-        .count();
+    let far = all.filter(|&i| is_rbf && points.squared_length(i) > f32::FAR).count();
     // Far points take a slow path, so a few are welcome but many are not.
     longest < SINGLE_RANGE
         && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value)
@@ -371,14 +286,4 @@ fn suits_single(points: &Points<f32>) -> bool {
 /// The targets in a piece, at `work` multiply-adds each: whole tiles of any size.
 fn piece_size(work: usize) -> usize {
     (PIECE_WORK / work.max(1)).max(1).next_multiple_of(12)
-}
-
-/// The `values` at `places`.
-pub(crate) fn pick(values: &[u32], places: &[u32]) -> Vec<u32> {
-    places.iter().map(|&place| values[place as usize]).collect()
-}
-
-/// 0, 1, 2 …
-pub(crate) fn counting(count: usize) -> Vec<u32> {
-    (0..count as u32).collect()
 }

@@ -45,21 +45,12 @@ impl Normal {
                 super::dot(values, &self.0.near()[..values.len()])
             }
             Row::Sparse(columns, values)
-                if columns
-                    .last()
-                    .is_some_and(|&last| (last as usize) < self.0.near().len()) =>
+                if columns.last().is_some_and(|&last| (last as usize) < self.0.near().len()) =>
             {
                 let weights = self.0.near();
-                columns
-                    .iter()
-                    .zip(values)
-                    .map(|(&column, x)| weights[column as usize] * x)
-                    .sum()
+                columns.iter().zip(values).map(|(&column, x)| weights[column as usize] * x).sum()
             }
-            _ => row
-                .entries()
-                .map(|(column, x)| self.0.get(column) * x)
-                .sum(),
+            _ => row.entries().map(|(column, x)| self.0.get(column) * x).sum(),
         }
     }
 

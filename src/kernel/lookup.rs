@@ -41,7 +41,7 @@ impl Lookup {
         let (bytes, lanes) = (S::u8s::LEN, S::f32s::LEN);
         for (i, (weight, bias)) in weights.enumerate() {
             let (start, byte) = (i - i % bytes, i % bytes);
-            let weight = (weight * bias.exp2()) as f32;
+            let weight = weight as f32 * (bias as f32).exp2();
             lookup.weights[start + byte % 4 * lanes + byte / 4] =
                 if weight.is_normal() { weight } else { 0.0 };
         }
@@ -78,9 +78,8 @@ impl Lookup {
             *table = S::u8s::block_splat(fearless_simd::u8x16::from_slice(simd, bytes));
         }
         let mut sums = [S::f32s::splat(simd, 0.0); 4];
-        for (counts, weights) in counts
-            .chunks_exact(S::u8s::LEN)
-            .zip(weights.chunks_exact(S::u8s::LEN))
+        for (counts, weights) in
+            counts.chunks_exact(S::u8s::LEN).zip(weights.chunks_exact(S::u8s::LEN))
         {
             let counts = S::u8s::from_slice(simd, counts);
             *seen |= counts;
@@ -91,14 +90,8 @@ impl Lookup {
             // Each group of four counts now has its numbers' bytes in a 4 × 4 square: transpose it.
             let [a, b, c, d] = planes;
             let halves: [[S::u32s; 2]; 2] = [
-                [
-                    ((a & 0xff) | (b << 8)).bitcast(),
-                    ((c & 0xff) | (d << 8)).bitcast(),
-                ],
-                [
-                    ((a >> 8) | (b & 0xff00)).bitcast(),
-                    ((c >> 8) | (d & 0xff00)).bitcast(),
-                ],
+                [((a & 0xff) | (b << 8)).bitcast(), ((c & 0xff) | (d << 8)).bitcast()],
+                [((a >> 8) | (b & 0xff00)).bitcast(), ((c >> 8) | (d & 0xff00)).bitcast()],
             ];
             for (v, &[low, high]) in halves.iter().enumerate() {
                 let first = S::f32s::from_bits((low & 0xffff) | (high << 16));

@@ -32,15 +32,11 @@ impl Marks {
         self.count::<T, LINE>(biases, points, target, out, done);
         // What could not be counted: a value that no source has, or more entries than a byte holds.
         let frame = points.frame;
-        for &(slot, x) in points.sparse(target)[1]
-            .iter()
-            .filter(|entry| (entry.0 as usize) < frame.common)
+        for &(slot, x) in
+            points.sparse(target)[1].iter().filter(|entry| (entry.0 as usize) < frame.common)
         {
             let product = x * T::of(frame.mark_at(slot));
-            for (sum, &mark) in out
-                .iter_mut()
-                .zip(&self.lines[slot as usize * self.stride..])
-            {
+            for (sum, &mark) in out.iter_mut().zip(&self.lines[slot as usize * self.stride..]) {
                 *sum += product * T::from(mark);
             }
         }

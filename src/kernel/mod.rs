@@ -14,12 +14,16 @@ mod gram;
 mod linear;
 mod lookup;
 mod marks;
+mod mutual;
 mod panels;
 mod points;
 mod pool;
+#[cfg(feature = "probe")]
+pub(crate) mod probe;
 mod rare;
 mod real;
 pub(crate) mod simd;
+mod terms;
 mod vector;
 mod window;
 
@@ -27,10 +31,11 @@ pub(crate) use aligned::Aligned;
 
 pub(crate) use frame::Frame;
 pub use function::Kernel;
-pub(crate) use gram::{Gram, Matrix, Terms, View, counting, pick};
+pub(crate) use gram::{Gram, Matrix, View};
 pub(crate) use linear::Normal;
 pub(crate) use panels::{Panels, Weights};
 pub(crate) use points::Points;
 pub(crate) use real::{Real, TAGS, Vector};
+pub(crate) use terms::{Terms, counting, pick};
 pub(crate) use vector::{add_scaled, dot, load};
 pub(crate) use window::Window;

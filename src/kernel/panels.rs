@@ -41,19 +41,12 @@ impl<T: Real> Panels<T> {
                 *chunk = Chunk::new(points, sources, i * size);
             }
         });
-        Self {
-            chunks,
-            ids: sources.iter().map(|&i| points.id(i)).collect(),
-        }
+        Self { chunks, ids: sources.iter().map(|&i| points.id(i)).collect() }
     }
 
     /// Packs the rows `ids`.
     pub fn of_rows(frame: &Frame, rows: &Rows, ids: &[u32]) -> Self {
-        Self::new(
-            &Points::new(frame, rows, Some(ids)),
-            &counting(ids.len()),
-            Threads::ONE,
-        )
+        Self::new(&Points::new(frame, rows, Some(ids)), &counting(ids.len()), Threads::ONE)
     }
 
     /// The number of sources, with the padding of the last panel.
@@ -72,14 +65,9 @@ impl<T: Real> Panels<T> {
             && frame.mark.is_some()
             && T::ROUNDING == f32::ROUNDING
         {
-            let biases = self
-                .chunks
-                .iter()
-                .flat_map(|chunk| chunk.biases.iter().map(|bias| bias.wide()));
-            let (unit, weights) = (
-                frame.mark_product::<T>(),
-                weights.iter().copied().zip(biases),
-            );
+            let biases =
+                self.chunks.iter().flat_map(|chunk| chunk.biases.iter().map(|bias| bias.wide()));
+            let (unit, weights) = (frame.mark_product::<T>(), weights.iter().copied().zip(biases));
             lookup =
                 dispatch!(simd::level(), simd => Lookup::new(simd, unit, weights, self.stride()));
         }
@@ -89,11 +77,7 @@ impl<T: Real> Panels<T> {
     /// Writes a row of [`Panels::stride`] kernel values for each target. `rows` are those that the
     /// sources came from.
     pub fn values(&self, rows: &Rows, points: &Points<T>, targets: &[u32], out: &mut [&mut [T]]) {
-        let job = Job {
-            ids: &self.ids,
-            rows,
-            points,
-        };
+        let job = Job { ids: &self.ids, rows, points };
         dispatch!(simd::level(), simd => {
             for chunk in &self.chunks {
                 job.values(simd, chunk, targets, out);
@@ -110,11 +94,7 @@ impl<T: Real> Panels<T> {
         targets: &[u32],
         sums: &mut [f64],
     ) {
-        let job = Job {
-            ids: &self.ids,
-            rows,
-            points,
-        };
+        let job = Job { ids: &self.ids, rows, points };
         let (mut short, mut long) = ([T::default(); 64], Aligned::default());
         let row = match self.chunks.first().map_or(0, |chunk| chunk.lanes().len()) {
             0..=64 => &mut short[..],
@@ -168,10 +148,8 @@ impl<T: Real> Job<'_, T> {
         sums: &mut [f64],
         row: &mut [T],
     ) {
-        let (lookup, weights) = (
-            weights.lookup.as_ref().zip(chunk.marks.as_ref()),
-            &weights.padded[chunk.lanes()],
-        );
+        let (lookup, weights) =
+            (weights.lookup.as_ref().zip(chunk.marks.as_ref()), &weights.padded[chunk.lanes()]);
         let kernel = self.points.frame.kernel;
         for (tile, sums) in targets.chunks(TILE).zip(sums.chunks_mut(TILE)) {
             if let Some(tile) = self.whole_tile(tile) {
@@ -196,7 +174,6 @@ impl<T: Real> Job<'_, T> {
     }
 
     /// The inner loop of dense training: products, function and sum, without leaving the registers.
-
     #[inline(always)]
     fn add_tile<S: Simd>(
         &self,

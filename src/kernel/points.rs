@@ -50,9 +50,7 @@ impl<'a, T: Real> Points<'a, T> {
             let (mut coordinates, mut lengths) =
                 (memory::few_zeros(count * width), memory::few_zeros(count));
             let share = threads.share(count, 16 * width);
-            let mut parts = coordinates
-                .chunks_mut(share * width)
-                .zip(lengths.chunks_mut(share));
+            let mut parts = coordinates.chunks_mut(share * width).zip(lengths.chunks_mut(share));
             let fill = |first: usize, (coordinates, lengths): &mut (&mut [T], &mut [f64])| {
                 fearless_simd::dispatch!(super::simd::level(), _simd => {
                     for (i, (point, length)) in (first as u32..).zip(coordinates.chunks_exact_mut(width).zip(lengths.iter_mut())) {
@@ -61,9 +59,8 @@ impl<'a, T: Real> Points<'a, T> {
                 });
             };
             if share < count {
-                threads.pieces(&mut Vec::from_iter(parts), 1, |i, part| {
-                    fill(i * share, &mut part[0])
-                });
+                threads
+                    .pieces(&mut Vec::from_iter(parts), 1, |i, part| fill(i * share, &mut part[0]));
             } else if let Some(mut all) = parts.next() {
                 fill(0, &mut all);
             }
@@ -84,14 +81,7 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     fn push_sparse(&mut self, i: usize, usual: &mut Vec<f64>, rare: &mut Vec<(u32, T)>) {
-        let Frame {
-            scale,
-            common,
-            mark,
-            ref centre,
-            slots: Some(ref slots),
-            ..
-        } = *self.frame
+        let Frame { scale, common, mark, ref centre, slots: Some(ref slots), .. } = *self.frame
         else {
             return;
         };
@@ -150,10 +140,7 @@ impl<'a, T: Real> Points<'a, T> {
     #[inline(always)]
     pub(super) fn sparse(&self, i: u32) -> [&[(u32, T)]; 2] {
         let bounds = &self.bounds[2 * i as usize..][..3];
-        [
-            &self.entries[bounds[0]..bounds[1]],
-            &self.entries[bounds[1]..bounds[2]],
-        ]
+        [&self.entries[bounds[0]..bounds[1]], &self.entries[bounds[1]..bounds[2]]]
     }
 
     #[inline(always)]
@@ -188,12 +175,7 @@ impl<'a, T: Real> Points<'a, T> {
 /// Writes a row's dense point, and returns its squared length.
 #[inline(always)]
 fn place_dense<T: Real>(frame: &Frame, row: Row, point: &mut [T]) -> f64 {
-    let Frame {
-        width,
-        scale,
-        ref centre,
-        ..
-    } = *frame;
+    let Frame { width, scale, ref centre, .. } = *frame;
     let moved = |value: f64, centre: f64| T::of((value - centre) * scale);
     // Columns that no source has still count in a distance.
     let mut beyond = 0.0;

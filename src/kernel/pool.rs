@@ -37,10 +37,7 @@ pub(super) struct Line {
 
 impl Pool {
     pub fn new(room: usize) -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Stock {
-            room,
-            ..Stock::default()
-        })))
+        Arc::new(Self(Mutex::new(Stock { room, ..Stock::default() })))
     }
 
     /// Says that about this many bytes are about to be taken.
@@ -75,11 +72,8 @@ impl Pool {
 impl Stock {
     fn cut(&mut self, bytes: usize) -> BytesMut {
         if self.slab.len() < bytes {
-            let (size, alignment) = if self.is_large {
-                (LARGE_SLAB, HUGE_PAGE)
-            } else {
-                (SMALL_SLAB, CACHE_LINE)
-            };
+            let (size, alignment) =
+                if self.is_large { (LARGE_SLAB, HUGE_PAGE) } else { (SMALL_SLAB, CACHE_LINE) };
             self.slab = BytesMut::zeroed(size.max(bytes + alignment));
             prefer_huge_pages(&mut self.slab);
             let start = self.slab.as_ptr().addr();

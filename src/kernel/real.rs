@@ -101,14 +101,9 @@ real!(f32, u32, f32s, -60.0, 256.0, EXP2_F32);
 real!(f64, u64, f64s, -900.0, 65536.0, EXP2_F64);
 
 /// Minimax polynomials for 2^x on [-0.5, 0.5], highest power first.
-const EXP2_F32: [f32; 6] = [
-    0.0013264806,
-    0.009671548,
-    0.05550734,
-    0.24022241,
-    0.693147,
-    1.0,
-];
+#[allow(clippy::approx_constant, reason = "fitted, not ln 2")]
+const EXP2_F32: [f32; 6] = [0.0013264806, 0.009671548, 0.05550734, 0.24022241, 0.693147, 1.0];
+#[allow(clippy::approx_constant, reason = "fitted, not ln 2")]
 const EXP2_F64: [f64; 11] = [
     7.038194376408753e-9,
     1.0208328101373258e-7,

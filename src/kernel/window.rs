@@ -32,15 +32,10 @@ impl Shared {
         let rows = view.points.len();
         let mut homes = vec![(OUTSIDE, OUTSIDE); rows];
         for (group, ids) in (0..).zip(groups) {
-            (0..)
-                .zip(*ids)
-                .for_each(|(column, &id)| homes[id as usize] = (group, column));
+            (0..).zip(*ids).for_each(|(column, &id)| homes[id as usize] = (group, column));
         }
         let cache = |ids: &&[u32]| Arc::new(Cache::new(view, counting(rows), ids, threads));
-        Self {
-            caches: groups.iter().map(cache).collect(),
-            homes,
-        }
+        Self { caches: groups.iter().map(cache).collect(), homes }
     }
 
     /// The window on `rows`, which must all be in some group.
@@ -55,12 +50,7 @@ impl Shared {
             (used[group as usize], column)
         };
         let homes = rows.iter().map(home).collect();
-        Window {
-            caches,
-            lines: rows.to_vec(),
-            homes,
-            is_whole: true,
-        }
+        Window { caches, lines: rows.to_vec(), homes, is_whole: true }
     }
 }
 
@@ -68,9 +58,7 @@ impl Window {
     /// A new cache of the square that `places` span among `rows`.
     pub fn own(view: &View<f32>, rows: &[u32], places: &[u32], threads: Threads) -> Self {
         let mut lines = vec![OUTSIDE; rows.len()];
-        (0..)
-            .zip(places)
-            .for_each(|(line, &place)| lines[place as usize] = line);
+        (0..).zip(places).for_each(|(line, &place)| lines[place as usize] = line);
         let ids = pick(rows, places);
         Self {
             caches: vec![Arc::new(Cache::new(view, ids.clone(), &ids, threads))],
@@ -109,10 +97,8 @@ impl Window {
         threads: Threads,
     ) -> Result<()> {
         let lines = pick(&self.lines, &terms.ids);
-        let each = self
-            .caches
-            .iter()
-            .map(|cache| cache.sums(view, &lines, &terms.weights, threads));
+        let each =
+            self.caches.iter().map(|cache| cache.sums(view, &lines, &terms.weights, threads));
         let found = each.collect::<Result<Vec<_>>>()?;
         for (sum, &place) in sums.iter_mut().zip(targets) {
             let (cache, column) = self.homes[place as usize];
@@ -132,52 +118,36 @@ impl Window {
         threads: Threads,
     ) -> usize {
         let is_stored = |&place: &u32| {
-            self.caches
-                .iter()
-                .all(|cache| cache.stored(self.lines[place as usize]).is_some())
+            self.caches.iter().all(|cache| cache.stored(self.lines[place as usize]).is_some())
         };
         let stored: Vec<bool> = places.iter().map(is_stored).collect();
-        let panels = stored
-            .contains(&false)
-            .then(|| Panels::new(view.points, ids, threads));
-        let stride = panels
-            .as_ref()
-            .map_or(ids.len().next_multiple_of(32), Panels::stride);
+        let panels = stored.contains(&false).then(|| Panels::new(view.points, ids, threads));
+        let stride = panels.as_ref().map_or(ids.len().next_multiple_of(32), Panels::stride);
         // For each cache, its columns in the block with their places there, in order for the prefetcher.
         let mut columns = vec![Vec::new(); self.caches.len()];
         for (i, &place) in (0u32..).zip(places) {
             let (cache, column) = self.homes[place as usize];
             columns[cache as usize].push((column, i));
         }
-        columns
-            .iter_mut()
-            .for_each(|columns| columns.sort_unstable());
+        columns.iter_mut().for_each(|columns| columns.sort_unstable());
         out.reuse(ids.len() * stride);
-        threads.pieces(
-            out,
-            threads.share(ids.len(), 32 * stride) * stride,
-            |start, out| {
-                let (mut targets, mut rows) = (Vec::new(), Vec::new());
-                for (i, out) in (start / stride..).zip(out.chunks_exact_mut(stride)) {
-                    if !stored[i] {
-                        targets.push(ids[i]);
-                        rows.push(out);
-                        continue;
-                    }
-                    for (cache, columns) in self.caches.iter().zip(&columns) {
-                        let line = cache
-                            .stored(self.lines[places[i] as usize])
-                            .unwrap_or_default();
-                        columns
-                            .iter()
-                            .for_each(|&(column, j)| out[j as usize] = line[column as usize]);
-                    }
+        threads.pieces(out, threads.share(ids.len(), 32 * stride) * stride, |start, out| {
+            let (mut targets, mut rows) = (Vec::new(), Vec::new());
+            for (i, out) in (start / stride..).zip(out.chunks_exact_mut(stride)) {
+                if !stored[i] {
+                    targets.push(ids[i]);
+                    rows.push(out);
+                    continue;
                 }
-                if let Some(panels) = &panels {
-                    panels.values(view.gram.sources, view.points, &targets, &mut rows);
+                for (cache, columns) in self.caches.iter().zip(&columns) {
+                    let line = cache.stored(self.lines[places[i] as usize]).unwrap_or_default();
+                    columns.iter().for_each(|&(column, j)| out[j as usize] = line[column as usize]);
                 }
-            },
-        );
+            }
+            if let Some(panels) = &panels {
+                panels.values(view.gram.sources, view.points, &targets, &mut rows);
+            }
+        });
         stride
     }
 }

@@ -44,11 +44,7 @@ impl Evaluator {
                 return Self::Normals(decisions.iter().map(|d| normal(parts, d)).collect());
             }
             // The same function, but its frame is not centred.
-            Kernel::Linear => Kernel::Polynomial {
-                gamma: 1.0,
-                coef0: 0.0,
-                degree: 1,
-            },
+            Kernel::Linear => Kernel::Polynomial { gamma: 1.0, coef0: 0.0, degree: 1 },
             kernel => kernel,
         };
         let frame = Frame::new(kernel, vectors);
@@ -58,9 +54,7 @@ impl Evaluator {
             return Self::Single(frame, panels, weights);
         }
         let all = counting(vectors.len());
-        let groups = all
-            .chunks(GROUP)
-            .map(|ids| Panels::of_rows(&frame, vectors, ids));
+        let groups = all.chunks(GROUP).map(|ids| Panels::of_rows(&frame, vectors, ids));
         let groups = groups.collect();
         Self::Shared(frame, groups, Uses::new(parts))
     }
@@ -85,11 +79,7 @@ impl Evaluator {
                 2 * frame.cost() * parts.vectors.len()
             }
         };
-        let batch = if decisions > MOST_BATCHED_DECISIONS {
-            1
-        } else {
-            BATCH
-        };
+        let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
         let failure = OnceLock::new();
         Threads::run(control, (row_work * rows.len()) as f64, |threads| {
             threads.pieces(out, batch * share, |start, out| {
@@ -113,10 +103,7 @@ impl Evaluator {
     fn values(&self, parts: &ModelParts, rows: &Rows, ids: &[u32]) -> Result<SmallVec<[f64; 8]>> {
         let decisions = parts.decisions.len();
         let too_large = |i: usize| {
-            Error::Data(format!(
-                "the values in row {} are too large for this model",
-                ids[i]
-            ))
+            Error::Data(format!("the values in row {} are too large for this model", ids[i]))
         };
         let mut values = few_zeros(ids.len() * decisions);
         if let Some(scaling) = &parts.scaling {
@@ -147,9 +134,7 @@ impl Evaluator {
         let places = &PLACES[..ids.len()];
         match self {
             Self::Normals(normals) => {
-                let pairs = ids
-                    .iter()
-                    .flat_map(|&id| normals.iter().map(move |w| (id, w)));
+                let pairs = ids.iter().flat_map(|&id| normals.iter().map(move |w| (id, w)));
                 for (sum, (id, normal)) in sums.iter_mut().zip(pairs) {
                     *sum += normal.dot(rows.row(id as usize));
                 }
@@ -163,9 +148,8 @@ impl Evaluator {
                 if ids.len() > BATCH / 6 {
                     uses.sum::<BATCH>(parts, groups, &points, places, sums);
                 } else {
-                    for (&place, sums) in places
-                        .iter()
-                        .zip(sums.chunks_mut(parts.decisions.len().max(1)))
+                    for (&place, sums) in
+                        places.iter().zip(sums.chunks_mut(parts.decisions.len().max(1)))
                     {
                         uses.sum::<1>(parts, groups, &points, &[place], sums);
                     }
@@ -178,11 +162,7 @@ impl Evaluator {
 impl Uses {
     fn new(parts: &ModelParts) -> Self {
         let mut starts = vec![0; parts.vectors.len() + 1];
-        for &vector in parts
-            .decisions
-            .iter()
-            .flat_map(|decision| &decision.vectors)
-        {
+        for &vector in parts.decisions.iter().flat_map(|decision| &decision.vectors) {
             starts[vector as usize] += 1;
         }
         for vector in 1..starts.len() {
@@ -228,9 +208,7 @@ impl Uses {
             });
         }
         for (target, out) in out.chunks_mut(sums.len().max(1)).enumerate() {
-            out.iter_mut()
-                .zip(&sums)
-                .for_each(|(out, sums)| *out = sums[target]);
+            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[target]);
         }
     }
 }

@@ -47,10 +47,7 @@ impl Model {
     /// A model from its parts, if they agree with each other.
     pub fn new(parts: ModelParts) -> Result<Self> {
         parts.check()?;
-        Ok(Self {
-            parts,
-            evaluator: OnceLock::new(),
-        })
+        Ok(Self { parts, evaluator: OnceLock::new() })
     }
 
     /// Everything that the model holds.

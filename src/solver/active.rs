@@ -36,11 +36,7 @@ impl Active {
         if dual.variables.len() > dual.rows.len() {
             variables.extend(places.iter().map(|place| place + dual.rows.len() as u32));
         }
-        Self {
-            variables,
-            places,
-            own: Vec::new(),
-        }
+        Self { variables, places, own: Vec::new() }
     }
 
     pub fn all(dual: &Dual) -> Self {
@@ -98,20 +94,17 @@ impl Active {
         self.own.resize(self.variables.len(), Extremes::NONE);
         let mut survey = Survey::default();
         for (range, level) in self.groups(dual).into_iter().zip(&mut survey.levels) {
-            let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0);
-            for (own, &v) in self.own[range.clone()]
-                .iter_mut()
-                .zip(&self.variables[range])
-            {
+            let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0.0);
+            for (own, &v) in self.own[range.clone()].iter_mut().zip(&self.variables[range]) {
                 *own = Extremes::of(&dual.variables[v as usize], sums[dual.place(v)]);
                 extremes.include(*own);
                 free += usize::from(own.is_free());
-                let residual = select_unpredictable(own.is_free(), own.rise.to_bits(), 0);
-                total = (f64::from_bits(total) + f64::from_bits(residual)).to_bits();
+                // On bits, because a choice between floats would compile to a branch.
+                total += f64::from_bits(select_unpredictable(own.is_free(), own.rise.to_bits(), 0));
             }
             *level = match free {
                 0 => extremes.middle(),
-                _ => f64::from_bits(total) / free as f64,
+                _ => total / free as f64,
             };
             survey.gap = survey.gap.max(extremes.rise - extremes.fall);
             survey.free += free;
@@ -130,10 +123,7 @@ impl Active {
 
     /// How many variables want to move.
     pub fn violators(&self, dual: &Dual, levels: [f64; 2]) -> usize {
-        self.slacks(dual, levels)
-            .iter()
-            .filter(|&&slack| slack < 0.0)
-            .count()
+        self.slacks(dual, levels).iter().filter(|&&slack| slack < 0.0).count()
     }
 
     /// Sets aside the variables that are content at a bound, except the `band` that are least so
@@ -158,7 +148,7 @@ impl Active {
     }
 
     /// Replaces the last block's `members` by up to `size` others: its newest free variables, to
-    /// damp zigzags, and then the worst violators on each side.
+    /// damp zigzags, and violators from each side.
     pub fn choose(&mut self, dual: &Dual, survey: &Survey, size: usize, members: &mut Vec<u32>) {
         if self.variables.len() <= size {
             members.clone_from(&self.variables);
@@ -166,7 +156,7 @@ impl Active {
         }
         let mut kept = std::mem::replace(members, Vec::with_capacity(size));
         kept.retain(|&v| dual.variables[v as usize].is_free());
-        kept.truncate((size as f64 * super::knob("KEEP", 0.5)) as usize);
+        kept.truncate(size / 2);
         for v in &kept {
             if let Ok(i) = self.variables.binary_search(v) {
                 self.own[i] = Extremes::NONE;
@@ -175,37 +165,21 @@ impl Active {
         let quota = (size - kept.len()) / (2 * dual.groups());
         for (range, level) in self.groups(dual).into_iter().zip(survey.levels) {
             let (own, variables) = (&mut self.own[range.clone()], &self.variables[range]);
-            for rising in [true, false] {
-                let score = |own: &Extremes| {
-                    if rising {
-                        level - own.rise
-                    } else {
-                        own.fall - level
-                    }
-                };
-                let spread = if survey.free > 2 * size {
-                    0
-                } else {
-                    (quota as f64 * super::knob("RAND", 0.5)) as usize
-                };
-                let mut take = |own: &mut [Extremes], i: usize| {
+            for is_rising in [true, false] {
+                let slack =
+                    |own: &Extremes| if is_rising { level - own.rise } else { own.fall - level };
+                // The worst violators lie close together, and one step mends many. While most
+                // variables are headed for a bound, a sample of all clear violators does more.
+                let sampled = if survey.free > 2 * size { 0 } else { 3 * quota / 5 };
+                let start = (level.to_bits() >> 20) as usize % own.len().max(1);
+                let clear = (start..own.len())
+                    .chain(0..start)
+                    .filter(|&i| slack(&own[i]) < -survey.gap / 5.0);
+                let sample: Vec<usize> = clear.take(sampled).collect();
+                sample.iter().for_each(|&i| own[i] = Extremes::NONE);
+                for i in least(own, quota - sample.len(), slack).chain(sample) {
                     members.push(variables[i]);
                     own[i] = Extremes::NONE;
-                };
-                let mut left = quota;
-                let edge = -super::knob("RE", 0.15) * survey.gap;
-                let start = (level.to_bits() >> 20) as usize % own.len().max(1);
-                for i in (start..own.len()).chain(0..start) {
-                    if left + spread == quota {
-                        break;
-                    }
-                    if score(&own[i]) < edge {
-                        take(own, i);
-                        left -= 1;
-                    }
-                }
-                for i in least(own, left, score) {
-                    take(own, i);
                 }
             }
         }
@@ -217,19 +191,12 @@ impl Active {
 fn about_nth_least(count: usize, n: usize, value: impl Fn(usize) -> f64) -> f64 {
     // About 24 sampled values lie below the answer, which puts it within a fifth or so.
     let step = (n / 24).max(1) | 1;
-    let mut sample: Vec<u64> = (0..count)
-        .step_by(step)
-        .map(|i| ordered(value(i)))
-        .collect();
+    let mut sample: Vec<u64> = (0..count).step_by(step).map(|i| ordered(value(i))).collect();
     if n / step >= sample.len() {
         return f64::INFINITY;
     }
     let bits = *sample.select_nth_unstable(n / step).1;
-    f64::from_bits(if bits >> 63 == 1 {
-        bits ^ (1 << 63)
-    } else {
-        !bits
-    })
+    f64::from_bits(if bits >> 63 == 1 { bits ^ (1 << 63) } else { !bits })
 }
 
 /// Bits that are ordered as the numbers are. Integers select faster.

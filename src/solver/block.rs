@@ -13,6 +13,11 @@ pub(super) const LARGEST: usize = TAGS;
 /// Added to a residual to take it out of a maximum. Finite, because infinity cannot be tagged.
 const BARRED: f64 = 1e30;
 
+/// A large block's first steps go this far past their pair's optimum, which later steps would
+/// mostly have pushed further anyway. It saves about a sixth of the steps.
+const OVERSHOOT: f64 = 1.25;
+const LEAST_OVERSHOOTING: usize = 128;
+
 /// The buffers of one block, kept from round to round.
 #[derive(Default)]
 pub(super) struct Block<T> {
@@ -44,19 +49,20 @@ impl<T: Real> Block<T> {
         };
         (self.stride, self.group_count) = (stride, dual.groups());
         self.variables.clear();
-        self.variables
-            .extend(members.iter().map(|&v| dual.variables[v as usize]));
+        self.variables.extend(members.iter().map(|&v| dual.variables[v as usize]));
         self.lines.reuse((2 + 2 * self.group_count) * stride);
         let (values, bars) = self.lines.split_at_mut(2 * stride);
         values.fill(T::default());
-        bars.fill(T::of(BARRED));
+        for (line, bars) in bars.chunks_exact_mut(stride).enumerate() {
+            bars.fill(T::of([BARRED, f64::INFINITY][line % 2]));
+        }
 
         for (i, (&v, variable)) in members.iter().zip(&self.variables).enumerate() {
             let group = dual.group(v);
             values[i] = T::of(variable.target - sums[dual.place(v)] - levels[group]);
             values[stride + i] =
                 on_demand.map_or_else(|| self.matrix[i * stride + i], |whole| whole.diagonal(i));
-            set_bars(&mut bars[2 * group * stride..], stride, i, variable);
+            set_bars(&mut bars[2 * group * stride..], stride, i, variable, values[stride + i]);
         }
     }
 
@@ -84,10 +90,7 @@ impl<T: Real> Block<T> {
         limit: usize,
     ) -> usize {
         let (stride, matrix) = (self.stride, &self.matrix[..]);
-        let used = self
-            .variables
-            .len()
-            .next_multiple_of(2 * Vector::<T, S>::LEN);
+        let used = self.variables.len().next_multiple_of(2 * Vector::<T, S>::LEN);
         let row = |i: usize| {
             &on_demand.map_or_else(|| &matrix[i * stride..], |whole| whole.row(i))[..used]
         };
@@ -99,12 +102,9 @@ impl<T: Real> Block<T> {
         let (mut steps, mut idle, mut group) = (0, 0, 0);
         let mut pending = (T::default(), diagonal, diagonal);
         let mut levels = [T::default(); 2];
+        let overshooting = if used > LEAST_OVERSHOOTING { used } else { 0 };
         while idle < self.group_count {
-            group = if group + 1 == self.group_count {
-                0
-            } else {
-                group + 1
-            };
+            group = if group + 1 == self.group_count { 0 } else { group + 1 };
             idle += 1;
             let bars = &mut bars[2 * group * stride..][..2 * stride];
             let (step, row_i, row_j) = (std::mem::take(&mut pending.0), pending.1, pending.2);
@@ -129,34 +129,31 @@ impl<T: Real> Block<T> {
             let j = find_faller(
                 simd,
                 residuals,
-                diagonal,
                 row_i,
                 &bars[stride..][..used],
-                i,
+                (residuals[i], diagonal[i]),
                 least_curvature,
             );
             let slope = residuals[i] - residuals[j];
             let is_open =
                 slope > goal || residuals[i] - lowest(simd, residuals, &bars[stride..]) > goal;
-            if !(is_open && slope > T::default() && bars[stride + j] == T::default()) {
+            if !(is_open && slope > T::default() && bars[stride + j].wide() < f64::INFINITY) {
                 continue;
             }
             let curvature = (diagonal[i] - row_i[j]) + (diagonal[j] - row_i[j]);
-            let curvature = if curvature > least_curvature {
-                curvature
-            } else {
-                least_curvature
-            };
+            let curvature = if curvature > least_curvature { curvature } else { least_curvature };
             let (riser, faller) = (self.variables[i], self.variables[j]);
             let room = (riser.high - riser.beta).min(faller.beta - faller.low);
-            let step = (slope / curvature).wide().min(room);
+            let step = ((slope / curvature).wide()
+                * if steps < overshooting { OVERSHOOT } else { 1.0 })
+            .min(room);
             self.variables[i].advance(step);
             self.variables[j].advance(-step);
             if self.variables[i].beta == riser.beta && self.variables[j].beta == faller.beta {
                 continue;
             }
-            set_bars(bars, stride, i, &self.variables[i]);
-            set_bars(bars, stride, j, &self.variables[j]);
+            set_bars(bars, stride, i, &self.variables[i], diagonal[i]);
+            set_bars(bars, stride, j, &self.variables[j], diagonal[j]);
             pending = (T::of(step), row_i, row(j));
             (steps, idle) = (steps + 1, 0);
         }
@@ -174,11 +171,12 @@ pub(super) fn on_demand<'a, T>(
     matrix.on_demand().filter(|_| is_whole)
 }
 
+/// A variable that cannot rise has its residual lowered out of reach. One that cannot fall has an
+/// infinite diagonal, so that no step with it gains anything.
 #[inline(always)]
-fn set_bars<T: Real>(bars: &mut [T], stride: usize, i: usize, variable: &Variable) {
-    let bar = |can: bool| [T::of(BARRED), T::default()][usize::from(can)];
-    bars[i] = bar(variable.can_rise());
-    bars[stride + i] = bar(variable.can_fall());
+fn set_bars<T: Real>(bars: &mut [T], stride: usize, i: usize, variable: &Variable, diagonal: T) {
+    bars[i] = [T::of(BARRED), T::default()][usize::from(variable.can_rise())];
+    bars[stride + i] = [T::of(f64::INFINITY), diagonal][usize::from(variable.can_fall())];
 }
 
 /// Applies a step from variable j to i, and finds the greatest residual that can rise. Residuals
@@ -196,12 +194,8 @@ fn update_and_find_riser<T: Real, S: Simd>(
     let lanes = Vector::<T, S>::LEN;
     let mut tags = T::first_tags(simd);
     let mut best = [Vector::<T, S>::splat(simd, T::of(-2.0 * BARRED)); 2];
-    let rows = row_i
-        .chunks_exact(2 * lanes)
-        .zip(row_j.chunks_exact(2 * lanes));
-    let own = residuals
-        .chunks_exact_mut(2 * lanes)
-        .zip(bars.chunks_exact(2 * lanes));
+    let rows = row_i.chunks_exact(2 * lanes).zip(row_j.chunks_exact(2 * lanes));
+    let own = residuals.chunks_exact_mut(2 * lanes).zip(bars.chunks_exact(2 * lanes));
     for ((residuals, bars), (row_i, row_j)) in own.zip(rows) {
         for (v, best) in best.iter_mut().enumerate() {
             let change = load::<T, S>(simd, row_j, v) - load::<T, S>(simd, row_i, v);
@@ -212,11 +206,7 @@ fn update_and_find_riser<T: Real, S: Simd>(
             tags = T::next_tags::<S>(tags);
         }
     }
-    best[0]
-        .max(best[1])
-        .reduce_max()
-        .tag()
-        .min(residuals.len() - 1)
+    best[0].max(best[1]).reduce_max().tag().min(residuals.len() - 1)
 }
 
 /// The partner of `i` that gains most.
@@ -224,27 +214,20 @@ fn update_and_find_riser<T: Real, S: Simd>(
 fn find_faller<T: Real, S: Simd>(
     simd: S,
     residuals: &[T],
-    diagonal: &[T],
     row_i: &[T],
-    bars: &[T],
-    i: usize,
+    diagonal: &[T],
+    (top, own): (T, T),
     least_curvature: T,
 ) -> usize {
     let lanes = Vector::<T, S>::LEN;
     let zero = Vector::<T, S>::splat(simd, T::default());
-    let (top, own) = (zero + residuals[i], zero + diagonal[i]);
+    let (top, own) = (zero + top, zero + own);
     let mut tags = T::first_tags(simd);
     let mut best = [zero; 2];
-    let kernel = diagonal
-        .chunks_exact(2 * lanes)
-        .zip(row_i.chunks_exact(2 * lanes));
-    let state = residuals
-        .chunks_exact(2 * lanes)
-        .zip(bars.chunks_exact(2 * lanes));
-    for ((residuals, bars), (diagonal, row_i)) in state.zip(kernel) {
+    let kernel = diagonal.chunks_exact(2 * lanes).zip(row_i.chunks_exact(2 * lanes));
+    for (residuals, (diagonal, row_i)) in residuals.chunks_exact(2 * lanes).zip(kernel) {
         for (v, best) in best.iter_mut().enumerate() {
-            let slope =
-                (top - load::<T, S>(simd, residuals, v) - load::<T, S>(simd, bars, v)).max(zero);
+            let slope = (top - load::<T, S>(simd, residuals, v)).max(zero);
             let both = own + load::<T, S>(simd, diagonal, v);
             let curvature = load::<T, S>(simd, row_i, v).mul_add(T::of(-2.0), both);
             let gain = slope * slope * curvature.max(least_curvature).approximate_recip();
@@ -252,11 +235,7 @@ fn find_faller<T: Real, S: Simd>(
             tags = T::next_tags::<S>(tags);
         }
     }
-    best[0]
-        .max(best[1])
-        .reduce_max()
-        .tag()
-        .min(residuals.len() - 1)
+    best[0].max(best[1]).reduce_max().tag().min(residuals.len() - 1)
 }
 
 /// The least residual that can fall.
@@ -265,7 +244,8 @@ fn lowest<T: Real, S: Simd>(simd: S, residuals: &[T], bars: &[T]) -> T {
     let lanes = Vector::<T, S>::LEN;
     let mut lowest = Vector::<T, S>::splat(simd, T::of(BARRED));
     for (residuals, bars) in residuals.chunks_exact(lanes).zip(bars.chunks_exact(lanes)) {
-        lowest = lowest.min(load::<T, S>(simd, residuals, 0) + load::<T, S>(simd, bars, 0));
+        let is_barred = load::<T, S>(simd, bars, 0).simd_eq(T::of(f64::INFINITY));
+        lowest = lowest.min(is_barred.select(lowest, load::<T, S>(simd, residuals, 0)));
     }
     lowest.reduce_min()
 }

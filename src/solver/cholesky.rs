@@ -19,10 +19,7 @@ pub(super) struct Factor {
 impl Factor {
     /// `None` if the block is far from positive definite, as a sigmoid kernel's can be.
     pub fn of_block(matrix: &Exact, places: &[u32], threads: Threads) -> Option<Self> {
-        let mut factor = Self {
-            rows: Aligned::default(),
-            stride: 0,
-        };
+        let mut factor = Self { rows: Aligned::default(), stride: 0 };
         for roundings in [2.0, 200.0, 2e4] {
             factor.stride = matrix.block(places, &mut factor.rows, threads);
             if factor.decompose(roundings * f64::EPSILON * places.len() as f64, threads) {
@@ -34,9 +31,7 @@ impl Factor {
 
     fn decompose(&mut self, relative_ridge: f64, threads: Threads) -> bool {
         let (stride, size) = (self.stride, self.rows.len() / self.stride);
-        let largest = (0..size)
-            .map(|i| self.rows[i * stride + i])
-            .fold(0.0, f64::max);
+        let largest = (0..size).map(|i| self.rows[i * stride + i]).fold(0.0, f64::max);
         for first in (0..size).step_by(BAND) {
             let count = BAND.min(size - first);
             let (done, band) = self.rows.split_at_mut(first * stride);
@@ -92,9 +87,7 @@ fn eliminate<S: Simd>(simd: S, done: &[f64], rows: &mut [f64], stride: usize) {
         for four in rows.chunks_mut(4 * stride) {
             let last = four.len() / stride - 1;
             let row = |r: usize| four[r.min(last) * stride..][..whole].chunks_exact(lanes);
-            let pivots = upper[..whole]
-                .chunks_exact(lanes)
-                .zip(lower[..whole].chunks_exact(lanes));
+            let pivots = upper[..whole].chunks_exact(lanes).zip(lower[..whole].chunks_exact(lanes));
             let mut sums = [[S::f64s::splat(simd, 0.0); 2]; 4];
             let (mut a, mut b, mut c, mut d) = (row(0), row(1), row(2), row(3));
             for (upper, lower) in pivots {
@@ -102,10 +95,8 @@ fn eliminate<S: Simd>(simd: S, done: &[f64], rows: &mut [f64], stride: usize) {
                 else {
                     break;
                 };
-                let (upper, lower) = (
-                    load::<f64, S>(simd, upper, 0),
-                    load::<f64, S>(simd, lower, 0),
-                );
+                let (upper, lower) =
+                    (load::<f64, S>(simd, upper, 0), load::<f64, S>(simd, lower, 0));
                 for (sums, x) in sums.iter_mut().zip(&[a, b, c, d]) {
                     let x = load::<f64, S>(simd, x, 0);
                     *sums = [x.mul_add(upper, sums[0]), x.mul_add(lower, sums[1])];

@@ -26,12 +26,7 @@ pub(crate) struct Variable {
 impl Variable {
     /// A variable at zero that may go as far as `bound`, on either side of zero.
     pub fn up_to(bound: f64, target: f64) -> Self {
-        Self {
-            target,
-            low: bound.min(0.0),
-            high: bound.max(0.0),
-            beta: 0.0,
-        }
+        Self { target, low: bound.min(0.0), high: bound.max(0.0), beta: 0.0 }
     }
 
     #[inline(always)]
@@ -79,11 +74,23 @@ impl Dual {
         1 + usize::from(self.second_group.is_some())
     }
 
-    /// The sum of each row's variables.
+    /// The sum of the variables of the row at `place`.
+    #[inline(always)]
+    pub(super) fn coefficient(&self, place: usize) -> f64 {
+        let second = self.variables.get(place + self.rows.len());
+        self.variables[place].beta + second.map_or(0.0, |other| other.beta)
+    }
+
+    /// The objective, given each row's sum Kβ.
+    pub(super) fn objective(&self, sums: &[f64]) -> f64 {
+        let gain =
+            |(variable, sum): (&Variable, &f64)| variable.beta * (variable.target - sum / 2.0);
+        self.variables.iter().zip(sums.iter().cycle()).map(gain).sum()
+    }
+
+    /// Every row's [`Dual::coefficient`].
     pub fn coefficients(&self) -> impl ExactSizeIterator<Item = f64> {
-        let (first, second) = self.variables.split_at(self.rows.len());
-        let rows = first.iter().enumerate();
-        rows.map(|(i, variable)| variable.beta + second.get(i).map_or(0.0, |other| other.beta))
+        (0..self.rows.len()).map(|place| self.coefficient(place))
     }
 }
 
@@ -97,10 +104,7 @@ pub(super) struct Extremes {
 }
 
 impl Extremes {
-    pub const NONE: Self = Self {
-        rise: f64::NEG_INFINITY,
-        fall: f64::INFINITY,
-    };
+    pub const NONE: Self = Self { rise: f64::NEG_INFINITY, fall: f64::INFINITY };
 
     /// Those of a single variable.
     #[inline(always)]
@@ -115,16 +119,8 @@ impl Extremes {
 
     #[inline(always)]
     pub fn include(&mut self, other: Self) {
-        self.rise = if other.rise > self.rise {
-            other.rise
-        } else {
-            self.rise
-        };
-        self.fall = if other.fall < self.fall {
-            other.fall
-        } else {
-            self.fall
-        };
+        self.rise = if other.rise > self.rise { other.rise } else { self.rise };
+        self.fall = if other.fall < self.fall { other.fall } else { self.fall };
     }
 
     /// Of a single variable: whether it can move either way.

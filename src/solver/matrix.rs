@@ -1,10 +1,14 @@
 //! A problem's kernel matrix in each precision, indexed by place in [`Dual::rows`](super::Dual::rows).
 
-use super::{block, knob};
+use super::block;
 use crate::Result;
 use crate::kernel::{Aligned, Gram, Matrix, Terms, View, Window, counting, pick};
 use crate::threads::Threads;
 
+/// The most work in a row whose packed points stay in the second-level cache.
+const ONE_BLOCK_WORK: usize = 100_000;
+/// A cheaper kernel value is quicker computed again than picked out of a stored row.
+const WORTH_GATHERING: usize = 60;
 /// The largest copy of rows that is made to halve their exact sums.
 const MUTUAL_BYTES: usize = 16 << 20;
 
@@ -31,6 +35,7 @@ pub(super) trait OnDemand<T> {
 }
 
 /// In double precision.
+#[derive(Clone, Copy)]
 pub(super) struct Exact<'a> {
     pub gram: &'a Gram<'a>,
     pub rows: &'a [u32],
@@ -55,14 +60,7 @@ fn add_sums<T>(
     if terms.ids.is_empty() || targets.is_empty() {
         return Ok(());
     }
-    super::count(
-        if size_of::<T>() == 4 { 11 } else { 9 },
-        terms.len() * targets.len(),
-    );
-    let terms = Terms {
-        ids: pick(rows, &terms.ids),
-        weights: terms.weights.clone(),
-    };
+    let terms = Terms { ids: pick(rows, &terms.ids), weights: terms.weights.clone() };
     matrix.add_sums(&terms, &pick(rows, targets), sums, threads)
 }
 
@@ -102,17 +100,10 @@ impl Matrix<f64> for Exact<'_> {
         directly(&others, targets, sums)?;
         let rest: Vec<usize> = (0..targets.len()).filter(|&i| !is_mutual[i]).collect();
         let mut found = vec![0.0; rest.len()];
-        directly(
-            &mutual,
-            &Vec::from_iter(rest.iter().map(|&i| targets[i])),
-            &mut found,
-        )?;
+        directly(&mutual, &Vec::from_iter(rest.iter().map(|&i| targets[i])), &mut found)?;
         mutual.ids = pick(self.rows, &mutual.ids);
         found.extend(self.gram.sums_among(&mutual, threads)?);
-        rest.into_iter()
-            .chain(positions)
-            .zip(found)
-            .for_each(|(i, sum)| sums[i] += sum);
+        rest.into_iter().chain(positions).zip(found).for_each(|(i, sum)| sums[i] += sum);
         Ok(())
     }
 }
@@ -121,18 +112,9 @@ impl SearchMatrix<f64> for Exact<'_> {}
 
 impl<'a> Rough<'a> {
     pub fn new(gram: &'a Gram<'a>, rows: &'a [u32], threads: Threads) -> Option<Self> {
-        let mut rough = Self {
-            view: gram.single()?,
-            rows,
-            window: None,
-        };
+        let mut rough = Self { view: gram.single()?, rows, window: None };
         if rough.is_one_block() {
-            rough.window = Some(Window::own(
-                &rough.view,
-                rows,
-                &counting(rows.len()),
-                threads,
-            ));
+            rough.window = Some(Window::own(&rough.view, rows, &counting(rows.len()), threads));
         } else if let Some(shared) = gram.shared_window(rows) {
             rough.window = Some(shared);
         } else if gram.is_small(rows.len()) {
@@ -141,10 +123,10 @@ impl<'a> Rough<'a> {
         Some(rough)
     }
 
-    /// Whether the rows make one block, whose packed points stay in the second-level cache.
+    /// Whether the rows make one block and are cheap to compute one at a time.
     fn is_one_block(&self) -> bool {
         self.rows.len() <= block::LARGEST
-            && self.rows.len() * self.view.gram.cost() <= knob("TINY", 1e5) as usize
+            && self.rows.len() * self.view.gram.cost() <= ONE_BLOCK_WORK
     }
 
     /// See [`View::bounded_sums`].
@@ -154,16 +136,13 @@ impl<'a> Rough<'a> {
         targets: &[u32],
         threads: Threads,
     ) -> Result<Vec<(f64, f64)>> {
-        self.view
-            .bounded_sums(self, self.rows, terms, targets, threads)
+        self.view.bounded_sums(self, self.rows, terms, targets, threads)
     }
 }
 
 impl OnDemand<f32> for Rough<'_> {
     fn row(&self, place: usize) -> &[f32] {
-        self.window
-            .as_ref()
-            .map_or(&[], |window| window.row(&self.view, place))
+        self.window.as_ref().map_or(&[], |window| window.row(&self.view, place))
     }
 
     fn diagonal(&self, place: usize) -> f32 {
@@ -205,7 +184,7 @@ impl Matrix<f32> for Rough<'_> {
         let ids = pick(self.rows, places);
         match &self.window {
             Some(window)
-                if self.view.gram.cost() as f64 >= knob("GATHER", 60.0)
+                if self.view.gram.cost() >= WORTH_GATHERING
                     && places.iter().all(|&place| window.has(place)) =>
             {
                 window.block(&self.view, places, &ids, out, threads)
@@ -236,22 +215,13 @@ impl Matrix<f32> for Rough<'_> {
         }
         let [outside, inside] = parts;
         directly(&outside, targets, sums)?;
-        let beyond: Vec<usize> = (0..targets.len())
-            .filter(|&i| !window.has(targets[i]))
-            .collect();
+        let beyond: Vec<usize> = (0..targets.len()).filter(|&i| !window.has(targets[i])).collect();
         if beyond.len() < targets.len() {
             window.add_sums(&self.view, &inside, targets, sums, threads)?;
         }
         let mut rest = vec![0.0; beyond.len()];
-        directly(
-            &inside,
-            &Vec::from_iter(beyond.iter().map(|&i| targets[i])),
-            &mut rest,
-        )?;
-        beyond
-            .into_iter()
-            .zip(rest)
-            .for_each(|(i, rest)| sums[i] += rest);
+        directly(&inside, &Vec::from_iter(beyond.iter().map(|&i| targets[i])), &mut rest)?;
+        beyond.into_iter().zip(rest).for_each(|(i, rest)| sums[i] += rest);
         Ok(())
     }
 }

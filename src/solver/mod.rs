@@ -15,7 +15,6 @@ mod schedule;
 mod search;
 
 use check::Ledger;
-
 pub(crate) use dual::{Dual, Variable};
 use matrix::{Exact, Rough};
 use search::{End, Search};
@@ -24,45 +23,20 @@ use crate::kernel::Gram;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}
-pub(crate) static COUNTS: [std::sync::atomic::AtomicUsize; 12] =
-    [const { std::sync::atomic::AtomicUsize::new(0) }; 12];
-pub(crate) fn count(i: usize, n: usize) {
-    COUNTS[i].fetch_add(n, std::sync::atomic::Ordering::Relaxed);
-}
-
 /// Checks in a row that may fail to lower the gap: in f32 before f64 takes over, and then in f64.
-const PATIENCE: [u32; 2] = [2, 50];
-
-/// A smaller [`Solution::margin`] cannot be told from none, so it ends a search that is relative to it.
-pub(crate) const LEAST_MARGIN: f64 = 1e-8;
-
+const PATIENCE: [u32; 2] = [2, 200];
 /// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
 const WORTH_SCREENING: usize = 1 << 20;
+/// With features of ordinary size, a smaller [`Solution::margin`] cannot be told from none.
+const LEAST_MARGIN: f64 = 1e-8;
 
 pub(crate) struct Settings {
     /// The largest KKT gap that counts as converged.
     pub tolerance: f64,
-    /// Whether the tolerance is relative to [`Solution::margin`], where that is below 1.
+    /// Whether the gap is taken relative to [`Solution::margin`] where that is below 1, or to a
+    /// millionth of it where that is above. A margin too small to find then comes back as 0.
     pub relative_to_margin: bool,
     pub shrinking: bool,
-}
-
-impl Settings {
-    /// Hundreds of times what any problem that converges has been seen to need.
-    fn step_limit(&self, dual: &Dual) -> u64 {
-        200_000 + 20_000 * dual.variables.len() as u64
-    }
 }
 
 /// What is known of a solved [`Dual`], besides its variables.
@@ -85,102 +59,75 @@ pub(crate) fn solve(
     settings: &Settings,
     threads: Threads,
 ) -> Result<Solution> {
-    let mut ledger = Ledger::new(dual.rows.len(), settings.tolerance);
     let rows = dual.rows.clone();
     let exact = Exact { gram, rows: &rows };
-    let mut search = Search::new(&exact, dual, settings, threads);
-    let mut single = Rough::new(gram, &rows, threads);
-
-    let mut tolerance = settings.tolerance;
-    let (mut least_gap, mut failures) = (f64::INFINITY, 0);
-    let mut refreshed = false;
+    let mut rough = Rough::new(gram, &rows, threads);
+    let mut search = Search::new(exact, dual, settings.shrinking, threads);
+    let mut ledger = Ledger::new(exact, settings.tolerance, threads);
+    let (mut tolerance, mut first_size) = (settings.tolerance, None);
+    let (mut least_gap, mut failures, mut has_looked) = (f64::INFINITY, 0, false);
     loop {
         // A little below the tolerance, so that rounding seldom fails the check.
-        let goal = 0.9 * tolerance;
-        let end = match &mut single {
-            Some(single) => search.run(single, goal)?,
-            None => search.run(&mut Exact { gram, rows: &rows }, goal)?,
+        let end = match &mut rough {
+            Some(rough) => search.run(rough, 0.9 * tolerance)?,
+            None => search.run(&mut { exact }, 0.9 * tolerance)?,
         };
         let fresh = search.activate_all();
-        let work = search.support * search.sums.len() * gram.cost();
-        let screen = single
-            .as_ref()
-            .filter(|_| work > WORTH_SCREENING && !gram.is_linear());
-        if let Some(single) = screen
-            && (end == End::Stale
-                || end == End::Settled && !refreshed && fresh.len() < search.sums.len())
-        {
-            refreshed = true;
-            count(10, 1);
-            ledger.refresh(
-                &exact,
-                search.dual,
-                &mut search.sums,
-                &fresh,
-                single,
-                threads,
-            )?;
-            let gap = search.survey().gap;
-            if knob("TRACE", 0.0) > 0.0 {
-                eprintln!("refresh {end:?} {gap}");
-            }
-            if gap > tolerance {
+        let work = search.support * rows.len() * gram.cost();
+        let screen = rough.as_ref().filter(|_| work > WORTH_SCREENING && !gram.is_linear());
+
+        // The first look at the rows set aside nearly always finds some, and f32 can tell.
+        let is_first_look = end == End::Settled && !has_looked && fresh.len() < rows.len();
+        if let Some(rough) = screen.filter(|_| is_first_look || end == End::Stale) {
+            has_looked = true;
+            ledger.refresh(search.dual, &mut search.sums, &fresh, rough)?;
+            if search.survey().gap > tolerance {
                 continue;
             }
         }
-        ledger.check(
-            &exact,
-            search.dual,
-            &mut search.sums,
-            &fresh,
-            screen,
-            threads,
-        )?;
-        count(6, 1);
+        ledger.check(search.dual, &mut search.sums, &fresh, screen)?;
         let solution = measure(&mut search);
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("check {end:?} single {}  {solution:?}", single.is_some());
+        if !(solution.objective.is_finite() && search.sums.iter().all(|sum| sum.is_finite())) {
+            return Err(Error::NotConverged { gap: f64::INFINITY, tolerance });
         }
         if settings.relative_to_margin {
-            tolerance = settings.tolerance * solution.margin.clamp(LEAST_MARGIN, 1.0);
-            if solution.margin + solution.gap < LEAST_MARGIN {
-                return Ok(solution);
+            // Margins go as the square of the features' scale, which the first check shows.
+            let size = *first_size.get_or_insert(solution.gap + solution.margin.abs());
+            let least_margin = LEAST_MARGIN * (1e3 * size).min(1.0);
+            if solution.margin + solution.gap <= least_margin {
+                return Ok(Solution { margin: 0.0, ..solution });
             }
+            tolerance = settings.tolerance
+                * solution.margin.clamp(least_margin, 1.0).max(1e-6 * solution.margin);
         }
-        let finite =
-            search.sums.iter().all(|sum| sum.is_finite()) && solution.objective.is_finite();
-        if finite && solution.gap <= tolerance {
-            return Ok(solution);
+        if solution.gap <= tolerance {
+            return Ok(Solution {
+                gap: solution.gap * (settings.tolerance / tolerance),
+                ..solution
+            });
         }
+
         failures = if solution.gap < 0.9 * least_gap {
             0
         } else {
             failures + u32::from(end != End::Stale)
         };
         least_gap = least_gap.min(solution.gap);
-        if single.is_some() && finite && (end == End::Drowned || failures > PATIENCE[0]) {
-            (single, failures) = (None, 0);
-        } else if !finite || end == End::OutOfSteps || failures > PATIENCE[1] {
-            return Err(Error::NotConverged {
-                gap: if finite { solution.gap } else { f64::INFINITY },
-                tolerance,
-            });
+        if rough.is_some() && (end == End::Drowned || failures > PATIENCE[0]) {
+            (rough, failures) = (None, 0);
+        } else if end == End::OutOfSteps || failures > PATIENCE[1] {
+            return Err(Error::NotConverged { gap: solution.gap, tolerance });
         }
     }
 }
 
 fn measure(search: &mut Search) -> Solution {
     let survey = search.survey();
-    let (dual, sums) = (&*search.dual, &search.sums);
-
-    let (first, last) = (survey.levels[0], survey.levels[dual.groups() - 1]);
-    let gain = |(v, variable): (u32, &Variable)| {
-        variable.beta * (variable.target - sums[dual.place(v)] / 2.0)
-    };
+    let (first, last) = (survey.levels[0], survey.levels[search.dual.groups() - 1]);
     Solution {
         b: 0.0 - (first / 2.0 + last / 2.0),
         margin: first / 2.0 - last / 2.0,
-        objective: (0..).zip(&dual.variables).map(gain).sum(),
+        objective: search.dual.objective(&search.sums),
         gap: survey.gap,
         steps: search.steps,
     }

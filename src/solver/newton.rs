@@ -49,16 +49,8 @@ pub(super) fn step(
             d if d > 0.0 => (variable.high - variable.beta) / d,
             d => (variable.low - variable.beta) / d,
         };
-        let length = variables
-            .iter()
-            .zip(&direction)
-            .map(reach)
-            .fold(1.0, f64::min);
-        for (variable, &d) in variables
-            .iter_mut()
-            .zip(&direction)
-            .filter(|pair| *pair.1 != 0.0)
-        {
+        let length = variables.iter().zip(&direction).map(reach).fold(1.0, f64::min);
+        for (variable, &d) in variables.iter_mut().zip(&direction).filter(|pair| *pair.1 != 0.0) {
             variable.advance(length * d);
         }
         if length == 1.0 {
@@ -88,11 +80,7 @@ fn remove_means(values: &mut [f64], groups: &[usize], moving: &[bool]) {
         counts[groups[i]] += 1.0;
     }
     for (i, value) in values.iter_mut().enumerate() {
-        *value = if moving[i] {
-            *value - sums[groups[i]] / counts[groups[i]]
-        } else {
-            0.0
-        };
+        *value = if moving[i] { *value - sums[groups[i]] / counts[groups[i]] } else { 0.0 };
     }
 }
 

@@ -36,22 +36,14 @@ impl Run {
             a == 1
         };
         let stride = ((len as f64 * 0.618) as usize..).find(coprime).unwrap_or(1);
-        Self {
-            start,
-            len,
-            stride,
-            taken: 0,
-        }
+        Self { start, len, stride, taken: 0 }
     }
 }
 
 impl Queue {
     pub fn new(dual: &Dual) -> Self {
         let rows = dual.rows.len();
-        let split = dual.variables[..rows]
-            .iter()
-            .take_while(|v| v.low < 0.0)
-            .count();
+        let split = dual.variables[..rows].iter().take_while(|v| v.low < 0.0).count();
         let mut room = [0.0; 2];
         for (v, variable) in (0..).zip(&dual.variables).filter(|_| dual.to_fill > 0.0) {
             room[dual.group(v)] += variable.high - variable.low;
@@ -113,26 +105,14 @@ impl Queue {
             let wish = |&v: &u32| {
                 let variable = dual.variables[v as usize];
                 let bound = variable.low + variable.high;
-                (
-                    bound.signum() * (variable.target - sums[dual.place(v)]),
-                    v,
-                    bound,
-                )
+                (bound.signum() * (variable.target - sums[dual.place(v)]), v, bound)
             };
-            let mut wishes: Vec<_> = joining
-                .iter()
-                .filter(|&&v| dual.group(v) == group)
-                .map(wish)
-                .collect();
+            let mut wishes: Vec<_> =
+                joining.iter().filter(|&&v| dual.group(v) == group).map(wish).collect();
             wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
             let room: f64 = wishes.iter().map(|wish| wish.2.abs()).sum();
             let is_last = self.waiting() == 0 || room >= self.room[group];
-            let mut left = self.owed[group]
-                * if is_last {
-                    1.0
-                } else {
-                    room / self.room[group]
-                };
+            let mut left = self.owed[group] * if is_last { 1.0 } else { room / self.room[group] };
             self.room[group] -= room;
             self.owed[group] -= left;
             for (_, v, bound) in wishes {

@@ -1,11 +1,48 @@
 //! What the search does next, and how much of it. Only speed depends on this file.
 //!
 //! Work is counted in multiply-adds, never timed, so that every run takes the same path. The
-//! factors come from timing dense, sparse, easy and hard problems; all have broad optima.
+//! constants were fitted to timings of dense, sparse, easy and hard problems. Each optimum is
+//! broad: half or twice the value costs a few percent.
 
 use super::active::Survey;
-use super::{block, knob};
+use super::block;
 use crate::kernel::Gram;
+
+/// Rows join in batches that bring about this many violators,
+const JOINING_VIOLATORS: f64 = 200.0;
+/// but at least this many, at least this share of those present, and at most as many again.
+const LEAST_JOINING: f64 = 128.0;
+const LEAST_GROWTH: f64 = 0.125;
+/// Between batches the gap falls to this share, unless that costs this many passes over the rows.
+const ROUGH_SHARE: f64 = 0.18;
+const ROUGH_PASSES: f64 = 16.0;
+
+/// Rows set aside get another look after this many passes' work, and then ever less often.
+const PASSES_PER_LOOK: f64 = 2.2;
+const PATIENCE_GROWTH: f64 = 4.0;
+/// The first comes, at the latest, when the gap is this many times the goal.
+const FIRST_LOOK: f64 = 100.0;
+/// Content variables kept active: some always, and some per free variable and support vector.
+const BAND: [f64; 3] = [128.0, 0.65, 0.15];
+/// Also kept: all that are within this share of the gap of wanting to move.
+const REACH: f64 = 0.28;
+
+/// The least block, and the least where a block's matrix is dear: from [`DEAR_VALUE`] a value.
+const LEAST_BLOCK: [f64; 2] = [128.0, 80.0];
+const DEAR_VALUE: f64 = 200.0;
+const LARGEST_BLOCK: f64 = 1600.0;
+/// What a round costs for each active row, in values of a block's matrix: dense, and sparse.
+const ROUND_OVERHEAD: [f64; 2] = [44.0, 100.0];
+/// A block is solved until its gap is this share of the whole, or for this many steps a variable.
+const BLOCK_SHARE: f64 = 0.16;
+const STEPS_PER_VARIABLE: usize = 16;
+
+/// SMO crawls when it takes this many steps for each variable that moves.
+const CRAWLING: f64 = 3.0;
+/// A Newton step follows once crawling has cost this many times as much.
+const NEWTON_PATIENCE: f64 = 2.5;
+/// Less work than this is never worth a change of plan.
+const TRIFLE: f64 = 1e6;
 
 pub(super) struct Schedule {
     /// The work of one kernel value.
@@ -14,13 +51,12 @@ pub(super) struct Schedule {
     is_sparse: bool,
     /// The work so far.
     spent: f64,
-    /// The work on SMO steps since the last Newton step.
+    /// The work of crawling since the last Newton step.
     crawled: f64,
     /// The share of the last rows to join that wanted to move.
     pub violating: f64,
     block_size: f64,
-    /// How often the rows set aside have been looked at again.
-    looks: i32,
+    patience: f64,
 }
 
 impl Schedule {
@@ -28,12 +64,12 @@ impl Schedule {
         Self {
             cost: gram.cost() as f64,
             is_linear: gram.is_linear(),
-            is_sparse: gram.is_sparse(),
+            is_sparse: gram.is_sparse() && !gram.is_linear(),
             spent: 0.0,
             crawled: 0.0,
             violating: 1.0,
             block_size: 0.0,
-            looks: 0,
+            patience: 1.0,
         }
     }
 
@@ -49,13 +85,14 @@ impl Schedule {
 
     /// Notes a round of `steps` on a block of `size` variables, of which some `moved`.
     pub fn count_round(&mut self, size: usize, steps: usize, moved: usize) {
+        // A step reads the block twice on one thread, after a fixed latency.
         let stepping = (steps * (20 * size + 2000)) as f64;
         self.spent += (size * size) as f64 * self.cost + stepping;
         // Many steps for each variable mean that they are tightly coupled, and best taken together.
         let coupling = steps as f64 / moved.max(1) as f64;
-        self.block_size *= (coupling / knob("CPL", 1.0)).clamp(0.7, knob("UP", 1.5));
-        if coupling > knob("CRAWL", 3.0) || steps < size / 16 {
-            self.crawled += stepping + 1e4;
+        self.block_size *= coupling.clamp(0.7, 1.5);
+        if coupling > CRAWLING || steps < size / 16 {
+            self.crawled += stepping + TRIFLE / 100.0;
         }
     }
 
@@ -63,107 +100,72 @@ impl Schedule {
         self.spent > budget
     }
 
-    /// How many more rows join: enough to bring a block's worth of violators.
+    /// How many more rows join.
     pub fn joining(&self, joined: usize, waiting: usize) -> usize {
         let joined = joined as f64;
-        let count = (knob("VIOL", 200.0) / self.violating).clamp(
-            if self.is_linear {
-                knob("LLEAST", 0.125)
-            } else {
-                knob("LEAST", 0.125)
-            } * joined,
-            knob("MOST", 1.0) * joined,
-        );
-        let count = count.max(knob("FIRST", 128.0)) as usize;
-        if 2 * waiting < 3 * count {
-            waiting
-        } else {
-            count
-        }
+        let count = (JOINING_VIOLATORS / self.violating).clamp(LEAST_GROWTH * joined, joined);
+        let count = count.max(LEAST_JOINING) as usize;
+        if 2 * waiting < 3 * count { waiting } else { count }
     }
 
     /// The gap to reach, and the budget for it, before more rows join.
     pub fn between_joins(&self, gap: f64, support: usize, joined: usize) -> (f64, f64) {
-        (
-            knob("ROUGH", 0.25) * gap,
-            self.spent + knob("AB", 16.0) * self.sums_work(support, joined) + 1e7,
-        )
+        let allowance = ROUGH_PASSES * self.sums_work(support, joined) + 10.0 * TRIFLE;
+        (ROUGH_SHARE * gap, self.spent + allowance)
     }
 
-    /// The budget until the rows set aside get another look, which is worth little at first and
-    /// ever less after that.
+    /// The budget until the rows set aside get another look.
     pub fn until_next_look(&mut self, support: usize, rows: usize) -> f64 {
-        let patience = knob("GROW", 4.0).powi(self.looks.min(20));
-        self.looks += 1;
-        self.spent + (knob("STALE", 3.0) * self.sums_work(support, rows) + 1e6) * patience
+        let allowance = (PASSES_PER_LOOK * self.sums_work(support, rows) + TRIFLE) * self.patience;
+        self.patience *= PATIENCE_GROWTH;
+        self.spent + allowance
+    }
+
+    /// The gap at which the rows set aside get a first look. It nearly always finds violators, and
+    /// any finer work before it would be done again.
+    pub fn first_look_gap(&self, goal: f64) -> f64 {
+        if self.patience > PATIENCE_GROWTH { 0.0 } else { FIRST_LOOK * goal }
     }
 
     /// How many content variables stay active, and within what distance of moving all do. Rows
     /// set aside too eagerly hold the solution where it was, until a costly look frees them.
     pub fn band(&self, survey: &Survey, support: usize) -> (usize, f64) {
-        let drifting =
-            knob("BANDS", 0.15) * support as f64 * survey.gap.min(1.0).powf(knob("BP", 0.3));
-        let band = knob("BAND", 1.0) * survey.free as f64 + drifting + knob("BAND0", 100.0);
-        (band as usize, knob("KG", 0.35) * survey.gap)
+        // The solution goes on drifting long after the gap has become small.
+        let drifting = support as f64 * survey.gap.min(1.0).cbrt();
+        let band = BAND[0] + BAND[1] * survey.free as f64 + BAND[2] * drifting;
+        (band as usize, REACH * survey.gap)
     }
 
-    /// At least the size at which a block's matrix costs as much as choosing it, and at most
-    /// enough for the free variables.
+    /// At least the size at which a block's matrix costs as much as the rest of a round, and at
+    /// most a little more than the free variables. All `active`, if they are not many more.
     pub fn block_size(&mut self, survey: &Survey, active: usize) -> usize {
-        let least = (if self.is_sparse && !self.is_linear {
-            knob("QS", 100.0)
-        } else {
-            knob("QA", 32.0)
-        } * active as f64)
-            .sqrt()
-            .max(knob("Q0", 128.0));
-        let least = if self.cost > 200.0 {
-            knob("QH", 80.0)
-        } else {
-            least
-        };
-        let most =
-            (knob("QF", 1.1) * survey.free as f64 + knob("QP", 64.0)).min(knob("QMAX", 1280.0));
+        let balanced = (ROUND_OVERHEAD[usize::from(self.is_sparse)] * active as f64).sqrt();
+        let least =
+            if self.cost > DEAR_VALUE { LEAST_BLOCK[1] } else { balanced.max(LEAST_BLOCK[0]) };
+        let most = (1.1 * survey.free as f64 + 64.0).min(LARGEST_BLOCK);
         self.block_size = self.block_size.min(most).max(least);
         let size = (self.block_size as usize).next_multiple_of(32);
-        if active as f64 <= knob("WHOLE", 1.3) * size as f64 {
-            active
-        } else {
-            size
-        }
-        .min(block::LARGEST)
+        if 10 * active <= 13 * size { active } else { size }.min(block::LARGEST)
     }
 
     /// The gap at which a block has done its part, and the most steps it may take.
     pub fn block_goal(
-        &self,
         gap: f64,
         goal: f64,
         size: usize,
         is_everything: bool,
         on_demand: bool,
     ) -> (f64, usize) {
-        let own = if is_everything {
-            0.9 * goal
-        } else {
-            (knob("INNER", 0.12) * gap).max(0.5 * goal)
-        };
+        let own = if is_everything { goal } else { (BLOCK_SHARE * gap).max(0.8 * goal) };
         // Steps on all rows are the quickest start, but a smaller block is the quicker finish.
-        (
-            own,
-            if on_demand {
-                (knob("LSTEPS", 1.0) * size as f64 + knob("L0", 200.0)) as usize
-            } else {
-                knob("STEPS", 16.0) as usize * size
-            },
-        )
+        (own, if on_demand { size + 200 } else { STEPS_PER_VARIABLE * size })
     }
 
-    /// Whether SMO has crawled for as long as a Newton step on `free` variables would take.
+    /// Whether SMO has crawled for long enough to try a Newton step on `free` variables.
     pub fn wants_newton(&mut self, free: usize) -> bool {
         let free = free as f64;
-        let work = free * free * (2.0 * self.cost + 2.0 * free) + 1e6;
-        let wanted = free >= 3.0 && self.crawled > knob("NEWTON", 2.0) * work;
+        let work = 2.0 * free * free * (self.cost + free) + TRIFLE;
+        let wanted = free >= 3.0 && self.crawled > NEWTON_PATIENCE * work;
         if wanted {
             self.crawled = 0.0;
         }

@@ -4,9 +4,9 @@ use super::active::{Active, Survey};
 use super::block::{self, Block};
 use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix};
+use super::newton;
 use super::queue::Queue;
 use super::schedule::Schedule;
-use super::{Settings, newton};
 use crate::Result;
 use crate::kernel::{Matrix, Real, Terms};
 use crate::threads::Threads;
@@ -15,6 +15,10 @@ use crate::threads::Threads;
 const ABOVE_NOISE: f64 = 10.0;
 /// A Newton step may always have this much memory, however small the cache.
 const NEWTON_BYTES: usize = 4 << 20;
+
+/// The most steps of any search, and more for each variable: hundreds of times what the hardest
+/// benchmark needs.
+const MOST_EFFORT: [u64; 2] = [200_000, 20_000];
 
 /// Why a search ended.
 #[derive(PartialEq, Debug)]
@@ -29,8 +33,8 @@ pub(super) enum End {
 }
 
 pub(super) struct Search<'a> {
-    exact: &'a Exact<'a>,
-    settings: &'a Settings,
+    exact: Exact<'a>,
+    shrinking: bool,
     threads: Threads<'a>,
     pub dual: &'a mut Dual,
     /// Kβ for each row, kept up to date only for the active ones.
@@ -42,6 +46,8 @@ pub(super) struct Search<'a> {
     members: Vec<u32>,
     /// How many variables are not zero.
     pub support: usize,
+    /// While rows join: the places of those that are not at zero, and perhaps of more.
+    touched: Vec<u32>,
     pub steps: u64,
     /// The steps, with those that each round's other work is worth.
     effort: u64,
@@ -50,21 +56,24 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(
-        exact: &'a Exact<'a>,
+        exact: Exact<'a>,
         dual: &'a mut Dual,
-        settings: &'a Settings,
+        shrinking: bool,
         threads: Threads<'a>,
     ) -> Self {
+        let started = (0..).zip(&dual.variables).filter(|(_, variable)| variable.beta != 0.0);
+        let touched: Vec<u32> = started.map(|(v, _)| dual.place(v) as u32).collect();
         Self {
             exact,
-            settings,
+            shrinking,
             threads,
             sums: vec![0.0; dual.rows.len()],
             active: Active::default(),
             queue: Queue::new(dual),
             schedule: Schedule::new(exact.gram),
             members: Vec::new(),
-            support: dual.variables.iter().filter(|v| v.beta != 0.0).count(),
+            support: touched.len(),
+            touched,
             steps: 0,
             effort: 0,
             first_gap: 0.0,
@@ -86,17 +95,14 @@ impl<'a> Search<'a> {
         let mut block = Block::default();
         let rows = self.dual.rows.len();
         // A warm start has placed its rows already, and stored rows serve all rows at once.
-        let gradually = self.settings.shrinking && self.support == 0 && !matrix.is_stored();
+        let gradually = self.shrinking && self.support == 0 && !matrix.is_stored();
         while self.queue.waiting() > 0 {
-            let count = self
-                .schedule
-                .joining(self.queue.joined(), self.queue.waiting());
+            let count = self.schedule.joining(self.queue.joined(), self.queue.waiting());
             self.admit(matrix, if gradually { count } else { rows })?;
             if self.queue.waiting() > 0 {
                 let survey = self.survey();
                 let (rough, budget) =
-                    self.schedule
-                        .between_joins(survey.gap, self.support, self.queue.joined());
+                    self.schedule.between_joins(survey.gap, self.support, self.queue.joined());
                 let end = self.rounds(matrix, &mut block, survey, goal.max(rough), budget)?;
                 if matches!(end, End::Drowned | End::OutOfSteps) {
                     self.admit(matrix, rows)?;
@@ -104,19 +110,25 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        let (survey, budget) = (
-            self.survey(),
-            self.schedule.until_next_look(self.support, rows),
-        );
+        let (survey, budget) = (self.survey(), self.schedule.until_next_look(self.support, rows));
         self.rounds(matrix, &mut block, survey, goal, budget)
+    }
+
+    /// The rows that are not at zero, with their coefficients.
+    fn terms(&mut self) -> Terms {
+        let dual = &*self.dual;
+        self.touched.sort();
+        self.touched.dedup();
+        self.touched.retain(|&place| dual.coefficient(place as usize) != 0.0);
+        let weights = self.touched.iter().map(|&place| dual.coefficient(place as usize));
+        Terms { ids: self.touched.clone(), weights: weights.collect() }
     }
 
     /// Lets about `count` more rows join.
     fn admit<T: Real>(&mut self, matrix: &impl Matrix<T>, count: usize) -> Result<()> {
         let mut joining = Active::of(self.dual, self.queue.take(count));
         if self.support > 0 {
-            let terms = Terms::of(self.dual.coefficients(), self.support);
-            super::count(7, terms.len() * joining.places.len());
+            let terms = self.terms();
             joining.add_sums(matrix, &terms, &mut self.sums, self.threads)?;
             joining.survey(self.dual, &self.sums);
             let levels = self.survey().levels;
@@ -145,28 +157,28 @@ impl<'a> Search<'a> {
             let resolution = f64::EPSILON * survey.levels[0].abs().max(survey.levels[1].abs());
             let is_settled =
                 survey.gap <= goal.max(resolution) || (survey.gap / ABOVE_NOISE).powi(2) < variance;
-            if self.settings.shrinking && !matrix.is_stored() && self.steps > 0 {
+            if self.shrinking && !matrix.is_stored() && self.steps > 0 {
                 let (band, reach) = self.schedule.band(&survey, self.support);
                 self.active.shrink(self.dual, &survey, band, reach);
             }
             if is_settled {
                 return Ok(End::Settled);
-            } else if self.effort > self.settings.step_limit(self.dual) {
-                return Ok(End::OutOfSteps);
-            } else if self.schedule.is_spent(budget)
-                && self.active.variables.len() < self.dual.variables.len()
+            } else if self.effort
+                > MOST_EFFORT[0] + MOST_EFFORT[1] * self.dual.variables.len() as u64
             {
+                return Ok(End::OutOfSteps);
+            }
+            let is_close =
+                self.queue.waiting() == 0 && survey.gap <= self.schedule.first_look_gap(goal);
+            let has_set_aside = self.active.variables.len() < self.dual.variables.len();
+            if has_set_aside && (is_close || self.schedule.is_spent(budget)) {
                 return Ok(End::Stale);
             }
             if self.schedule.wants_newton(survey.free) {
                 self.newton_step()?;
             } else if let Some(added) = self.round(matrix, block, &survey, goal)? {
                 // Linear sums are exact, whatever the precision of the block.
-                variance += if self.exact.gram.is_linear() {
-                    0.0
-                } else {
-                    added
-                };
+                variance += if self.exact.gram.is_linear() { 0.0 } else { added };
             } else {
                 return Ok(End::Drowned);
             }
@@ -186,29 +198,17 @@ impl<'a> Search<'a> {
         let active = self.active.variables.len();
         let starts_whole =
             self.steps == 0 && matrix.on_demand().is_some() && active == self.dual.rows.len();
-        let size = if starts_whole {
-            active
-        } else {
-            self.schedule.block_size(survey, active)
-        };
+        let size = if starts_whole { active } else { self.schedule.block_size(survey, active) };
         if self.queue.waiting() == 0 && active > 2 * size {
             matrix.focus(&self.active.places, survey.free, self.threads);
         }
         let mut members = std::mem::take(&mut self.members);
         self.active.choose(self.dual, survey, size, &mut members);
-        block.load(
-            matrix,
-            self.dual,
-            &self.sums,
-            &members,
-            survey.levels,
-            self.threads,
-        );
+        block.load(matrix, self.dual, &self.sums, &members, survey.levels, self.threads);
         let on_demand = block::on_demand(matrix, self.dual, &members);
         let size = members.len();
         let (goal, limit) =
-            self.schedule
-                .block_goal(survey.gap, goal, size, size == active, on_demand.is_some());
+            Schedule::block_goal(survey.gap, goal, size, size == active, on_demand.is_some());
         let steps = block.solve(on_demand, goal, limit);
 
         let (mut variance, mut moved) = (0.0, 0);
@@ -217,18 +217,6 @@ impl<'a> Search<'a> {
             variance += (2.0 * T::ROUNDING * step * block.diagonal(i)).powi(2);
             moved += usize::from(step != 0.0);
         }
-        if super::knob("TRACE", 0.0) > 1.0 {
-            eprintln!(
-                "joined {} gap {:.2e} active {active} free {} block {size} steps {steps} moved {moved}",
-                self.queue.joined(),
-                survey.gap,
-                survey.free
-            );
-        }
-        super::count(0, 1);
-        super::count(1, steps);
-        super::count(2, size * size);
-        super::count(4, steps * size);
         self.steps += steps as u64;
         self.effort += (steps + size) as u64;
         self.schedule.count_round(size, steps, moved);
@@ -256,19 +244,12 @@ impl<'a> Search<'a> {
 
     fn newton_step(&mut self) -> Result<()> {
         let is_free = |&v: &u32| self.dual.variables[v as usize].is_free();
-        let free: Vec<u32> = self
-            .active
-            .variables
-            .iter()
-            .copied()
-            .filter(is_free)
-            .collect();
+        let free: Vec<u32> = self.active.variables.iter().copied().filter(is_free).collect();
         if newton::bytes(free.len()) > self.exact.gram.memory().max(NEWTON_BYTES) {
             return Ok(());
         }
-        super::count(5, 1);
-        match newton::step(self.exact, self.dual, &self.sums, &free, self.threads) {
-            Some(variables) => self.accept(self.exact, &free, &variables),
+        match newton::step(&self.exact, self.dual, &self.sums, &free, self.threads) {
+            Some(variables) => self.accept(&{ self.exact }, &free, &variables),
             None => Ok(()),
         }
     }
@@ -284,6 +265,9 @@ impl<'a> Search<'a> {
                     self.support + usize::from(before == 0.0) - usize::from(now.beta == 0.0);
             }
         }
+        if self.queue.waiting() > 0 {
+            self.touched.extend(&terms.ids);
+        }
         terms
     }
 
@@ -295,11 +279,8 @@ impl<'a> Search<'a> {
         variables: &[Variable],
     ) -> Result<()> {
         let terms = self.assign(members, variables);
-        super::count(3, terms.len() * self.active.places.len());
-        self.schedule
-            .count_sums(terms.len(), self.active.places.len());
-        self.active
-            .add_sums(matrix, &terms, &mut self.sums, self.threads)
+        self.schedule.count_sums(terms.len(), self.active.places.len());
+        self.active.add_sums(matrix, &terms, &mut self.sums, self.threads)
     }
 
     /// Half of the work is letting the rows join, and grows as their square. After that the gap
@@ -314,8 +295,6 @@ impl<'a> Search<'a> {
             self.first_gap = self.first_gap.max(gap);
             closed = (self.first_gap / gap).ln() / (self.first_gap / goal).ln();
         }
-        self.threads
-            .control
-            .report(0.5 * joined * joined + 0.45 * closed);
+        self.threads.control.report(0.5 * joined * joined + 0.45 * closed);
     }
 }

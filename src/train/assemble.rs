@@ -13,6 +13,7 @@ pub(super) struct Plan<'a> {
     pub study: &'a Study<'a>,
     pub params: &'a Params,
     pub groups: &'a [Group],
+    pub weighted_sigmoid: bool,
 }
 
 /// One decision function, with what it adds to the model's probabilities.
@@ -26,9 +27,7 @@ impl Plan<'_> {
     /// The groups behind each decision function.
     fn problems(&self) -> Vec<Vec<&Group>> {
         if self.params.task.is_classification() {
-            pairs(self.groups.len())
-                .map(|(i, j)| vec![&self.groups[i], &self.groups[j]])
-                .collect()
+            pairs(self.groups.len()).map(|(i, j)| vec![&self.groups[i], &self.groups[j]]).collect()
         } else {
             vec![self.groups.iter().collect()]
         }
@@ -40,10 +39,7 @@ impl Plan<'_> {
             return Vec::new();
         }
         let sizes = |groups: Vec<&Group>| groups.iter().map(|g| g.ids.len()).collect::<Vec<_>>();
-        self.problems()
-            .into_iter()
-            .map(|groups| dealer(&sizes(groups)))
-            .collect()
+        self.problems().into_iter().map(|groups| dealer(&sizes(groups))).collect()
     }
 
     /// Trains every decision function. `guess` is the same plan's result at another C.
@@ -63,11 +59,7 @@ impl Plan<'_> {
             signed.for_each(|(group, sign)| examples.extend(self.study.examples(group, sign)));
             let guess = guess.map(|(parts, c)| (&parts[p].machine, c));
             let machine = pose::solve(space, self.params, &examples, guess, threads)?;
-            let mut part = Part {
-                machine,
-                calibration: None,
-                fold_reports: Vec::new(),
-            };
+            let mut part = Part { machine, calibration: None, fold_reports: Vec::new() };
             if self.params.probability {
                 self.calibrate(space, &mut part, examples, folds.get(p), threads)?;
             }
@@ -79,22 +71,23 @@ impl Plan<'_> {
         &self,
         space: &Space,
         part: &mut Part,
-        examples: Vec<Example>,
+        mut examples: Vec<Example>,
         folds: Option<&Vec<u32>>,
         threads: Threads,
     ) -> Result<()> {
         let Some(folds) = folds else {
             let ids: Vec<u32> = examples.iter().map(|example| example.id).collect();
             let mut values = vec![-part.machine.report.b; ids.len()];
-            space
-                .gram
-                .add_sums(&part.machine.terms, &ids, &mut values, threads)?;
+            space.gram.add_sums(&part.machine.terms, &ids, &mut values, threads)?;
             part.calibration = calibrate::marks(&examples, &values).map(Calibration::Marks);
             return Ok(());
         };
         let (values, reports) =
             calibrate::held_out_values(space, self.params, &examples, folds, threads)?;
         part.fold_reports = reports;
+        if !self.weighted_sigmoid {
+            examples.iter_mut().for_each(|example| example.weight = 1.0);
+        }
         part.calibration = Some(if self.params.task.is_regression() {
             Calibration::Laplace(calibrate::laplace_scale(&examples, &values))
         } else {
@@ -113,12 +106,7 @@ impl Plan<'_> {
         let (mut support_rows, mut class_sizes, mut classes) = (Vec::new(), Vec::new(), Vec::new());
         for group in self.groups {
             let before = support_rows.len();
-            support_rows.extend(
-                group
-                    .ids
-                    .iter()
-                    .filter(|&&id| places[id as usize] != UNUSED),
-            );
+            support_rows.extend(group.ids.iter().filter(|&&id| places[id as usize] != UNUSED));
             if let Some(label) = self.study.labels().get(group.class) {
                 classes.push(label.clone());
                 class_sizes.push(support_rows.len() - before);
@@ -140,14 +128,7 @@ impl Plan<'_> {
             }
             all
         });
-        let Params {
-            task,
-            c,
-            nu,
-            tube,
-            tolerance,
-            ..
-        } = *self.params;
+        let Params { task, c, nu, tube, tolerance, .. } = *self.params;
         // Unused parameters are not checked, and a model holds only finite numbers.
         let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         let model = Model::new(ModelParts {
@@ -170,13 +151,8 @@ impl Plan<'_> {
                 kkt_gap: machines().map(|machine| machine.gap).fold(0.0, f64::max),
             }),
         })?;
-        let reports = parts
-            .iter()
-            .flat_map(|part| part.fold_reports.iter().chain([&part.machine.report]));
-        Ok(Fit {
-            model,
-            support_rows,
-            reports: reports.copied().collect(),
-        })
+        let reports =
+            parts.iter().flat_map(|part| part.fold_reports.iter().chain([&part.machine.report]));
+        Ok(Fit { model, support_rows, reports: reports.copied().collect() })
     }
 }

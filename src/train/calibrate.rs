@@ -19,9 +19,7 @@ pub(super) fn held_out_values(
     let results = threads.map(&[1.0; CALIBRATION_FOLDS], |fold, threads| {
         let part = |held: bool| {
             let dealt = examples.iter().zip(folds);
-            dealt
-                .filter(move |pair| (*pair.1 as usize == fold) == held)
-                .map(|pair| *pair.0)
+            dealt.filter(move |pair| (*pair.1 as usize == fold) == held).map(|pair| *pair.0)
         };
         let seen: Vec<Example> = part(false).collect();
         let unseen: Vec<u32> = part(true).map(|example| example.id).collect();
@@ -37,25 +35,12 @@ pub(super) fn held_out_values(
             machine => machine?,
         };
         let mut values = vec![-machine.report.b; unseen.len()];
-        space
-            .gram
-            .add_sums(&machine.terms, &unseen, &mut values, threads)?;
-        Ok((
-            values,
-            Some(Report {
-                held_out: true,
-                ..machine.report
-            }),
-        ))
+        space.gram.add_sums(&machine.terms, &unseen, &mut values, threads)?;
+        Ok((values, Some(Report { held_out: true, ..machine.report })))
     })?;
     let mut next: Vec<_> = results.iter().map(|result| result.0.iter()).collect();
-    let values = folds
-        .iter()
-        .filter_map(|&fold| next[fold as usize].next().copied());
-    Ok((
-        values.collect(),
-        results.iter().filter_map(|result| result.1).collect(),
-    ))
+    let values = folds.iter().filter_map(|&fold| next[fold as usize].next().copied());
+    Ok((values.collect(), results.iter().filter_map(|result| result.1).collect()))
 }
 
 /// Platt's fit: the sigmoid of least weighted cross-entropy against softened labels.
@@ -63,27 +48,12 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
     // A weight counts as that many rows, but weights that average below 1 are only proportions.
     let mean = examples.iter().map(|e| e.weight).sum::<f64>() / examples.len() as f64;
     let count = |e: &Example| e.weight / mean.min(1.0);
-    let total = |sign: f64| {
-        examples
-            .iter()
-            .filter(|e| e.target == sign)
-            .map(count)
-            .sum::<f64>()
-    };
+    let total = |sign: f64| examples.iter().filter(|e| e.target == sign).map(count).sum::<f64>();
     let (earlier, later) = (total(-1.0), total(1.0));
     let softened = |e: &Example| {
-        if e.target > 0.0 {
-            (later + 1.0) / (later + 2.0)
-        } else {
-            1.0 / (earlier + 2.0)
-        }
+        if e.target > 0.0 { (later + 1.0) / (later + 2.0) } else { 1.0 / (earlier + 2.0) }
     };
-    let points = || {
-        examples
-            .iter()
-            .zip(values)
-            .map(|(e, &f)| (f, softened(e), count(e)))
-    };
+    let points = || examples.iter().zip(values).map(|(e, &f)| (f, softened(e), count(e)));
     let loss = |s: Sigmoid| -> f64 {
         let term = |(f, label, count): (f64, f64, f64)| {
             let z = s.a * f + s.b;
@@ -92,10 +62,7 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
         points().map(term).sum()
     };
 
-    let mut best = Sigmoid {
-        a: 0.0,
-        b: ((earlier + 1.0) / (later + 1.0)).ln(),
-    };
+    let mut best = Sigmoid { a: 0.0, b: ((earlier + 1.0) / (later + 1.0)).ln() };
     let mut least = loss(best);
     for _ in 0..100 {
         // The ridge keeps the Hessian invertible when all values are equal.
@@ -115,10 +82,7 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
         let promised = 1e-4 * (slope_a * step_a + slope_b * step_b);
         let halvings = std::iter::successors(Some(1.0), |length| Some(length / 2.0));
         let better = halvings.take(34).find_map(|length: f64| {
-            let tried = Sigmoid {
-                a: best.a + length * step_a,
-                b: best.b + length * step_b,
-            };
+            let tried = Sigmoid { a: best.a + length * step_a, b: best.b + length * step_b };
             Some((tried, loss(tried))).filter(|tried| tried.1 < least + length * promised)
         });
         let Some(better) = better else { break };
@@ -130,14 +94,10 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
 /// The weighted mean size of the errors, leaving out those beyond five standard deviations.
 pub(super) fn laplace_scale(examples: &[Example], values: &[f64]) -> f64 {
     let mean_within = |limit: f64| {
-        let errors = examples
-            .iter()
-            .zip(values)
-            .map(|(e, f)| ((e.target - f).abs(), e.weight));
+        let errors = examples.iter().zip(values).map(|(e, f)| ((e.target - f).abs(), e.weight));
         let kept = errors.filter(|error| error.0 <= limit);
-        let (sum, weight) = kept.fold((0.0, 0.0), |sums, (error, w)| {
-            (sums.0 + w * error, sums.1 + w)
-        });
+        let (sum, weight) =
+            kept.fold((0.0, 0.0), |sums, (error, w)| (sums.0 + w * error, sums.1 + w));
         sum / weight
     };
     mean_within(5.0 * std::f64::consts::SQRT_2 * mean_within(f64::INFINITY))
@@ -146,11 +106,8 @@ pub(super) fn laplace_scale(examples: &[Example], values: &[f64]) -> f64 {
 /// Marks that cut the negative training values into five equal parts by weight, and the others
 /// into five. `None` with fewer than five rows on a side.
 pub(super) fn marks(examples: &[Example], values: &[f64]) -> Option<[f64; 10]> {
-    let mut sorted: Vec<(f64, f64)> = values
-        .iter()
-        .zip(examples)
-        .map(|(&f, e)| (f, e.weight))
-        .collect();
+    let mut sorted: Vec<(f64, f64)> =
+        values.iter().zip(examples).map(|(&f, e)| (f, e.weight)).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (negative, others) = sorted.split_at(sorted.partition_point(|value| value.0 < 0.0));
     if negative.len() < 5 || others.len() < 5 {

@@ -29,7 +29,7 @@ pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
 pub fn train_with(data: &Dataset, params: &Params, control: &Control) -> Result<Model> {
     let mut deck = Deck::new(params.seed);
     let dealer = &mut |strata: &[usize]| deck.deal(strata, CALIBRATION_FOLDS);
-    Ok(fit(data, params, control, dealer)?.model)
+    Ok(fit(data, params, control, dealer, true)?.model)
 }
 
 /// The folds behind probabilities.
@@ -41,10 +41,7 @@ pub(crate) const CALIBRATION_FOLDS: usize = 5;
 pub(crate) type Dealer<'a> = dyn FnMut(&[usize]) -> Vec<u32> + 'a;
 
 /// A model with the details of its training.
-#[cfg_attr(
-    not(feature = "libsvm"),
-    allow(dead_code, reason = "for LIBSVM's face")
-)]
+#[cfg_attr(not(feature = "libsvm"), allow(dead_code, reason = "for LIBSVM's face"))]
 pub(crate) struct Fit {
     pub model: Model,
     /// The training row that each support vector is.
@@ -55,10 +52,7 @@ pub(crate) struct Fit {
 
 /// What solving one problem came to, after nu-SVC's rescaling.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(
-    not(feature = "libsvm"),
-    allow(dead_code, reason = "for LIBSVM's face")
-)]
+#[cfg_attr(not(feature = "libsvm"), allow(dead_code, reason = "for LIBSVM's face"))]
 pub(crate) struct Report {
     /// Whether this was a fold behind probabilities.
     pub held_out: bool,
@@ -75,28 +69,23 @@ pub(crate) struct Report {
     pub at_bound: usize,
 }
 
+/// Without `weighted_sigmoid`, probabilities count every row once, as LIBSVM's do.
 pub(crate) fn fit(
     data: &Dataset,
     params: &Params,
     control: &Control,
     dealer: &mut Dealer,
+    weighted_sigmoid: bool,
 ) -> Result<Fit> {
     let study = Study::new(data, params)?;
     let groups = study.all_groups(params)?;
-    let plan = Plan {
-        study: &study,
-        params,
-        groups: &groups,
-    };
+    let plan = Plan { study: &study, params, groups: &groups, weighted_sigmoid };
     let folds = plan.deal(dealer);
     let fit = Threads::run(control, study.work(), |threads| {
         study.in_space(params, &groups, !folds.is_empty(), threads, |space| {
             plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
         })
     })?;
-    if crate::solver::knob("COUNT", 0.0) > 0.0 {
-        eprintln!("{:?}", crate::solver::COUNTS);
-    }
     control.report(1.0);
     Ok(fit)
 }

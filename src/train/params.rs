@@ -101,11 +101,7 @@ impl Params {
         let Params { coef0, degree, .. } = *self;
         match self.kernel {
             KernelKind::Linear => Kernel::Linear,
-            KernelKind::Polynomial => Kernel::Polynomial {
-                gamma,
-                coef0,
-                degree,
-            },
+            KernelKind::Polynomial => Kernel::Polynomial { gamma, coef0, degree },
             KernelKind::Rbf => Kernel::Rbf { gamma },
             KernelKind::Sigmoid => Kernel::Sigmoid { gamma, coef0 },
             KernelKind::Precomputed => Kernel::Precomputed,

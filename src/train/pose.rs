@@ -4,7 +4,7 @@ use super::study::Space;
 use super::{Params, Report};
 use crate::kernel::Terms;
 use crate::model::Task;
-use crate::solver::{self, Dual, LEAST_MARGIN, Settings, Variable};
+use crate::solver::{self, Dual, Settings, Variable};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -35,27 +35,14 @@ pub(super) fn solve(
     threads: Threads,
 ) -> Result<Machine> {
     let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
-    let place_of = |i: usize| {
-        merged
-            .as_ref()
-            .map_or(i, |merged| merged.places[i] as usize)
-    };
-    let mut dual = pose(
-        params,
-        merged.as_ref().map_or(examples, |merged| &merged.examples),
-    )?;
+    let place_of = |i: usize| merged.as_ref().map_or(i, |merged| merged.places[i] as usize);
+    let mut dual = pose(params, merged.as_ref().map_or(examples, |merged| &merged.examples))?;
     if let Some((machine, c)) = guess {
-        let mut terms = machine
-            .terms
-            .ids
-            .iter()
-            .zip(&machine.terms.weights)
-            .peekable();
+        let mut terms = machine.terms.ids.iter().zip(&machine.terms.weights).peekable();
         let mut betas = vec![0.0; dual.rows.len()];
         for (i, example) in examples.iter().enumerate() {
-            betas[place_of(i)] += terms
-                .next_if(|term| *term.0 == example.id)
-                .map_or(0.0, |term| *term.1);
+            betas[place_of(i)] +=
+                terms.next_if(|term| *term.0 == example.id).map_or(0.0, |term| *term.1);
         }
         // Stretched to the new bounds. Of a row's two variables, the other cannot move that way.
         for (variable, beta) in dual.variables.iter_mut().zip(betas.iter().cycle()) {
@@ -69,12 +56,8 @@ pub(super) fn solve(
         shrinking: params.shrinking,
     };
     let solution = solver::solve(&space.gram, &mut dual, &settings, threads)?;
-    let unit = if params.task == Task::NuSvc {
-        solution.margin
-    } else {
-        1.0
-    };
-    if unit < LEAST_MARGIN {
+    let unit = if params.task == Task::NuSvc { solution.margin } else { 1.0 };
+    if unit <= 0.0 {
         return Err(Error::Parameter(format!(
             "nu = {} leaves no margin between classes that overlap this much; try a larger nu",
             params.nu
@@ -82,32 +65,18 @@ pub(super) fn solve(
     }
 
     // Rows that were merged take their coefficient in turn, each up to its own bound.
-    let cost = if matches!(params.task, Task::NuSvc | Task::OneClass) {
-        1.0
-    } else {
-        params.c
-    };
+    let cost = if matches!(params.task, Task::NuSvc | Task::OneClass) { 1.0 } else { params.c };
     let mut left: Vec<f64> = dual.coefficients().collect();
-    let (mut terms, mut at_bound) = (
-        Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()),
-        0,
-    );
+    let (mut terms, mut at_bound) =
+        (Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()), 0);
     for (i, example) in examples.iter().enumerate() {
         let (left, bound) = (&mut left[place_of(i)], cost * example.weight);
         if *left != 0.0 {
             let beta = left.clamp(-bound, bound);
             // What rounding leaves over belongs to no row.
             let dust = if merged.is_some() { 1e-12 * bound } else { 0.0 };
-            let beta = if beta.abs() >= bound - dust {
-                bound.copysign(beta)
-            } else {
-                beta
-            };
-            *left = if (*left - beta).abs() > dust {
-                *left - beta
-            } else {
-                0.0
-            };
+            let beta = if beta.abs() >= bound - dust { bound.copysign(beta) } else { beta };
+            *left = if (*left - beta).abs() > dust { *left - beta } else { 0.0 };
             terms.push(example.id, beta / unit);
             at_bound += usize::from(beta.abs() == bound);
         }
@@ -118,20 +87,12 @@ pub(super) fn solve(
         steps: solution.steps,
         objective: solution.objective / (unit * unit),
         b: solution.b / unit,
-        margin: if params.task == Task::NuSvr {
-            -solution.margin
-        } else {
-            solution.margin
-        },
+        margin: if params.task == Task::NuSvr { -solution.margin } else { solution.margin },
         total: terms.weights.iter().map(|beta| beta.abs()).sum(),
         support_vectors: terms.len(),
         at_bound,
     };
-    Ok(Machine {
-        terms,
-        gap: solution.gap / unit.min(1.0),
-        report,
-    })
+    Ok(Machine { terms, gap: solution.gap, report })
 }
 
 fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
@@ -150,16 +111,10 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
     let earlier = examples.partition_point(|e| e.target < 0.0);
     let total: f64 = examples.iter().map(|e| e.weight).sum();
     let (variables, second_group, to_fill): (Vec<Variable>, _, _) = match params.task {
-        Task::CSvc => (
-            each(&|e| Variable::up_to(e.target * c * e.weight, e.target)),
-            None,
-            0.0,
-        ),
-        Task::NuSvc => (
-            each(&|e| Variable::up_to(e.target * e.weight, 0.0)),
-            Some(earlier),
-            nu * total / 2.0,
-        ),
+        Task::CSvc => (each(&|e| Variable::up_to(e.target * c * e.weight, e.target)), None, 0.0),
+        Task::NuSvc => {
+            (each(&|e| Variable::up_to(e.target * e.weight, 0.0)), Some(earlier), nu * total / 2.0)
+        }
         Task::OneClass => (each(&|e| Variable::up_to(e.weight, 0.0)), None, nu * total),
         Task::EpsilonSvr => (both_sides(tube), None, 0.0),
         Task::NuSvr => (both_sides(0.0), Some(examples.len()), c * nu * total / 2.0),
@@ -180,10 +135,5 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
         )));
     }
     let rows = examples.iter().map(|e| e.id).collect();
-    Ok(Dual {
-        rows,
-        variables,
-        second_group,
-        to_fill,
-    })
+    Ok(Dual { rows, variables, second_group, to_fill })
 }

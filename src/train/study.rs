@@ -44,22 +44,11 @@ impl<'a> Study<'a> {
         let task = params.task;
         let study = Self {
             data,
-            classes: task
-                .is_classification()
-                .then(|| data.classes())
-                .transpose()?,
-            numbers: if task.is_regression() {
-                data.numbers()?
-            } else {
-                Cow::default()
-            },
+            classes: task.is_classification().then(|| data.classes()).transpose()?,
+            numbers: if task.is_regression() { data.numbers()? } else { Cow::default() },
         };
         let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
-        match params
-            .class_weights
-            .iter()
-            .find(|(label, _)| !is_known(label))
-        {
+        match params.class_weights.iter().find(|(label, _)| !is_known(label)) {
             Some((label, _)) if task == Task::CSvc => Err(Error::Parameter(format!(
                 "a weight is given for class {label}, but no row has that label"
             ))),
@@ -68,15 +57,11 @@ impl<'a> Study<'a> {
     }
 
     pub fn labels(&self) -> &[Label] {
-        self.classes
-            .as_ref()
-            .map_or(&[], |classes| classes.labels())
+        self.classes.as_ref().map_or(&[], |classes| classes.labels())
     }
 
     pub fn class_of(&self, id: u32) -> usize {
-        self.classes
-            .as_ref()
-            .map_or(0, |classes| classes.of_rows()[id as usize] as usize)
+        self.classes.as_ref().map_or(0, |classes| classes.of_rows()[id as usize] as usize)
     }
 
     /// About the multiply-adds of one fit, to judge whether threads pay.
@@ -87,11 +72,7 @@ impl<'a> Study<'a> {
 
     /// The rows `ids` by class, without the rows and classes that weigh nothing.
     pub fn groups(&self, params: &Params, ids: impl Iterator<Item = u32>) -> Vec<Group> {
-        let empty = |class| Group {
-            class,
-            ids: Vec::new(),
-            weight: 1.0,
-        };
+        let empty = |class| Group { class, ids: Vec::new(), weight: 1.0 };
         let mut groups: Vec<Group> = (0..self.labels().len().max(1)).map(empty).collect();
         for id in ids.filter(|&id| self.data.weight(id as usize) > 0.0) {
             groups[self.class_of(id)].ids.push(id);
@@ -99,25 +80,14 @@ impl<'a> Study<'a> {
         groups.retain(|group| !group.ids.is_empty());
         if params.balanced {
             let total = |group: &Group| -> f64 {
-                group
-                    .ids
-                    .iter()
-                    .map(|&id| self.data.weight(id as usize))
-                    .sum()
+                group.ids.iter().map(|&id| self.data.weight(id as usize)).sum()
             };
             let mean = groups.iter().map(total).sum::<f64>() / groups.len() as f64;
-            groups
-                .iter_mut()
-                .for_each(|group| group.weight = mean / total(group));
+            groups.iter_mut().for_each(|group| group.weight = mean / total(group));
         }
-        for (label, weight) in params
-            .class_weights
-            .iter()
-            .filter(|_| params.task == Task::CSvc)
-        {
-            let named = groups
-                .iter_mut()
-                .filter(|group| self.labels()[group.class].same_class(label));
+        for (label, weight) in params.class_weights.iter().filter(|_| params.task == Task::CSvc) {
+            let named =
+                groups.iter_mut().filter(|group| self.labels()[group.class].same_class(label));
             named.for_each(|group| group.weight *= weight);
         }
         groups.retain(|group| group.weight > 0.0);
@@ -161,14 +131,10 @@ impl<'a> Study<'a> {
     ) -> Result<R> {
         let ids = groups.iter().flat_map(|group| &group.ids).copied();
         let scaling = Scaling::fit(params.scale, self.data, ids);
-        let scaled = scaling
-            .as_ref()
-            .map(|s| s.apply(self.data.rows()))
-            .transpose()?;
+        let scaled = scaling.as_ref().map(|s| s.apply(self.data.rows())).transpose()?;
         let rows = scaled.as_ref().unwrap_or(self.data.rows());
-        let markers = (params.kernel == KernelKind::Precomputed)
-            .then(|| self.markers())
-            .transpose()?;
+        let markers =
+            (params.kernel == KernelKind::Precomputed).then(|| self.markers()).transpose()?;
         let vectors = markers.as_ref().unwrap_or(rows);
         let kernel = params.kernel_for(rows.features());
         let frame = Frame::new(kernel, rows);
@@ -180,13 +146,7 @@ impl<'a> Study<'a> {
                 threads,
             );
         }
-        job(&Space {
-            kernel,
-            scaling: scaling.as_ref(),
-            vectors,
-            gram,
-            twins: Twins::find(rows),
-        })
+        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins: Twins::find(rows) })
     }
 
     /// A precomputed kernel's support vectors: a 1 in each row's own column.

@@ -55,9 +55,7 @@ pub fn tune(
     control: &Control,
 ) -> Result<Tuned> {
     if params.task == Task::OneClass {
-        return Err(Error::Parameter(
-            "one-class models have no score to tune by".into(),
-        ));
+        return Err(Error::Parameter("one-class models have no score to tune by".into()));
     }
     let study = Study::new(data, params)?;
     let all = study.all_groups(params)?;
@@ -71,10 +69,7 @@ pub fn tune(
         let report = |done: f64| {
             control.report((before + done * same_kernel.len() as f64) / points.len() as f64)
         };
-        let control = Control {
-            progress: control.progress.map(|_| &report as _),
-            ..*control
-        };
+        let control = Control { progress: control.progress.map(|_| &report as _), ..*control };
         let paths: Vec<&[Params]> = same_kernel.chunks(series).collect();
         let results = Threads::run(&control, work, |threads| {
             study.in_space(&same_kernel[0], &all, true, threads, |space| {
@@ -97,42 +92,17 @@ pub fn tune(
                 let by_fold = by_fold.into_iter().collect::<Result<Vec<_>>>();
                 let score = by_fold.map(|by_fold| split.validation(params.task, &by_fold).score);
                 let score = score.map_err(|error| failure = error).ok();
-                trials.push(Trial {
-                    params: params.clone(),
-                    score,
-                });
+                trials.push(Trial { params: params.clone(), score });
             }
         }
     }
-    let sign = if params.task.is_regression() {
-        1.0
-    } else {
-        -1.0
-    };
-    let scored = trials
-        .iter()
-        .filter_map(|trial| Some((&trial.params, trial.score?)));
-    let (best, score) = scored
-        .min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)))
-        .ok_or(failure)?;
-    let params = Params {
-        probability: params.probability,
-        ..best.clone()
-    };
-    let model = train_with(
-        data,
-        &params,
-        &Control {
-            progress: None,
-            ..*control
-        },
-    )?;
-    Ok(Tuned {
-        model,
-        params,
-        score,
-        trials,
-    })
+    let sign = if params.task.is_regression() { 1.0 } else { -1.0 };
+    let scored = trials.iter().filter_map(|trial| Some((&trial.params, trial.score?)));
+    let (best, score) =
+        scored.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1))).ok_or(failure)?;
+    let params = Params { probability: params.probability, ..best.clone() };
+    let model = train_with(data, &params, &Control { progress: None, ..*control })?;
+    Ok(Tuned { model, params, score, trials })
 }
 
 /// One fold's predictions along a `path` of rising C, each fit starting from the one before.
@@ -148,20 +118,9 @@ fn follow(
     let mut last: Option<(Vec<Part>, f64)> = None;
     let mut results = Vec::new();
     for params in path {
-        let plan = Plan {
-            study,
-            params,
-            groups: &groups,
-        };
-        let guess = last
-            .as_ref()
-            .filter(|_| matches!(params.task, Task::CSvc | Task::EpsilonSvr));
-        match plan.solve(
-            space,
-            &[],
-            guess.map(|(parts, c)| (&parts[..], *c)),
-            threads.quiet(),
-        ) {
+        let plan = Plan { study, params, groups: &groups, weighted_sigmoid: true };
+        let guess = last.as_ref().filter(|_| matches!(params.task, Task::CSvc | Task::EpsilonSvr));
+        match plan.solve(space, &[], guess.map(|(parts, c)| (&parts[..], *c)), threads.quiet()) {
             Ok(parts) => {
                 results.push(Ok(split.predict(&plan, space, &parts, fold, threads)?));
                 last = Some((parts, params.c));
@@ -169,9 +128,7 @@ fn follow(
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => results.push(Err(error)),
         }
-        threads
-            .control
-            .report(results.len() as f64 / path.len() as f64);
+        threads.control.report(results.len() as f64 / path.len() as f64);
     }
     Ok(results)
 }
@@ -225,14 +182,8 @@ impl Grid {
             for &tube in &tubes {
                 for &c in &cs {
                     let gamma = has_gamma.then_some(gamma);
-                    let point = Params {
-                        c,
-                        gamma,
-                        tube,
-                        tolerance,
-                        probability: false,
-                        ..params.clone()
-                    };
+                    let point =
+                        Params { c, gamma, tube, tolerance, probability: false, ..params.clone() };
                     point.check()?;
                     points.push(point);
                 }
@@ -265,19 +216,10 @@ fn total_variance(data: &Dataset, params: &Params, groups: &[Group]) -> f64 {
         let (mean, zeros) = columns.at(column);
         (*mean, *zeros) = (*mean + value / count, *zeros - 1.0);
     }
-    let factor = |column| {
-        scaling
-            .as_ref()
-            .and_then(|s| s.of_column(column))
-            .map_or(1.0, |s| s.factor)
-    };
+    let factor =
+        |column| scaling.as_ref().and_then(|s| s.of_column(column)).map_or(1.0, |s| s.factor);
     let squared = |column, value: f64| ((value - columns.get(column).0) * factor(column)).powi(2);
-    let stored = rows
-        .iter()
-        .flat_map(Row::entries)
-        .map(|(column, value)| squared(column, value));
-    let absent = columns
-        .entries()
-        .map(|(column, (_, zeros))| zeros * squared(column, 0.0));
+    let stored = rows.iter().flat_map(Row::entries).map(|(column, value)| squared(column, value));
+    let absent = columns.entries().map(|(column, (_, zeros))| zeros * squared(column, 0.0));
     stored.chain(absent).sum::<f64>() / count
 }

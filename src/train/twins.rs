@@ -54,9 +54,7 @@ impl Twins {
             let next = merged.len();
             let place = match self.0[example.id as usize] {
                 SINGLE => next,
-                first => *seen
-                    .entry((first, example.target.to_bits()))
-                    .or_insert(next),
+                first => *seen.entry((first, example.target.to_bits())).or_insert(next),
             };
             match merged.get_mut(place) {
                 Some(twin) => twin.weight += example.weight,
@@ -65,10 +63,7 @@ impl Twins {
             place as u32
         };
         let places = examples.iter().map(place).collect();
-        Merged {
-            examples: merged,
-            places,
-        }
+        Merged { examples: merged, places }
     }
 }
 

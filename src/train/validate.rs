@@ -35,11 +35,7 @@ pub fn cross_validate(
         let each_fold = |shared: Option<&Space>| {
             threads.map(&vec![1.0; split.count], |fold, threads| {
                 let groups = split.seen(params, fold);
-                let plan = Plan {
-                    study: &study,
-                    params,
-                    groups: &groups,
-                };
+                let plan = Plan { study: &study, params, groups: &groups, weighted_sigmoid: true };
                 let predict = |space: &Space| {
                     let mut deck = Deck::new(params.seed);
                     let folds = plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS));
@@ -75,9 +71,7 @@ impl<'a> Split<'a> {
         let weighs = |id: &u32| study.data.weight(*id as usize) > 0.0;
         let mut order: Vec<u32> = (0..rows).filter(weighs).collect();
         if folds < 2 {
-            return Err(Error::Parameter(
-                "cross-validation needs at least 2 folds".into(),
-            ));
+            return Err(Error::Parameter("cross-validation needs at least 2 folds".into()));
         } else if order.len() < 2 {
             return Err(Error::Data("cross-validation needs at least 2 rows".into()));
         }
@@ -87,24 +81,15 @@ impl<'a> Split<'a> {
         let strata: Vec<usize> = classes.map(<[u32]>::len).collect();
         // Rows without weight are never trained on, so any fold can predict them.
         let mut fold_of = vec![0; rows as usize];
-        for (id, fold) in order
-            .into_iter()
-            .zip(Deck::new(params.seed).deal(&strata, count))
-        {
+        for (id, fold) in order.into_iter().zip(Deck::new(params.seed).deal(&strata, count)) {
             fold_of[id as usize] = fold;
         }
-        Ok(Self {
-            study,
-            count,
-            fold_of,
-        })
+        Ok(Self { study, count, fold_of })
     }
 
     fn rows(&self, fold: usize, held: bool) -> impl Iterator<Item = u32> {
         let folds = (0..).zip(&self.fold_of);
-        folds
-            .filter(move |row| (*row.1 as usize == fold) == held)
-            .map(|row| row.0)
+        folds.filter(move |row| (*row.1 as usize == fold) == held).map(|row| row.0)
     }
 
     /// What a fold trains on.
@@ -122,16 +107,8 @@ impl<'a> Split<'a> {
         threads: Threads,
     ) -> Result<Vec<Prediction>> {
         let model = plan.assemble(space, parts)?.model;
-        let rows = self
-            .study
-            .data
-            .rows()
-            .select(&Vec::from_iter(self.rows(fold, true)));
-        let control = Control {
-            threads: 1,
-            progress: None,
-            ..threads.control
-        };
+        let rows = self.study.data.rows().select(&Vec::from_iter(self.rows(fold, true)));
+        let control = Control { threads: 1, progress: None, ..threads.control };
         let mut predictions = match model.probability_count() {
             0 => model.predict_with(&rows, &control)?,
             _ => model.probabilities(&rows, &control)?.0,
@@ -149,13 +126,10 @@ impl<'a> Split<'a> {
     pub fn validation(&self, task: Task, by_fold: &[impl AsRef<[Prediction]>]) -> Validation {
         let mut next: Vec<_> = by_fold.iter().map(|fold| fold.as_ref().iter()).collect();
         let folds = self.fold_of.iter();
-        let predictions: Vec<Prediction> = folds
-            .filter_map(|&fold| next[fold as usize].next().copied())
-            .collect();
+        let predictions: Vec<Prediction> =
+            folds.filter_map(|&fold| next[fold as usize].next().copied()).collect();
         let data = self.study.data;
-        let signs = (task == Task::OneClass)
-            .then(|| data.numbers().ok())
-            .flatten();
+        let signs = (task == Task::OneClass).then(|| data.numbers().ok()).flatten();
         let (mut sum, mut total) = (0.0, 0.0);
         for (row, &prediction) in predictions.iter().enumerate() {
             total += data.weight(row);
@@ -170,11 +144,7 @@ impl<'a> Split<'a> {
                     }
                 };
         }
-        let score = if task.is_regression() {
-            (sum / total).sqrt()
-        } else {
-            sum / total
-        };
+        let score = if task.is_regression() { (sum / total).sqrt() } else { sum / total };
         Validation { predictions, score }
     }
 }

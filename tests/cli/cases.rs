@@ -37,10 +37,7 @@ fn every_way_of_saving_the_table_gives_the_same_model() {
             let unsigned = predictions.lines().map(|line| line.trim_start_matches('+'));
             let expected = labels.map(|label| [label; 4]).concat();
             assert_eq!(unsigned.collect::<Vec<_>>(), expected, "{name}");
-            assert_eq!(
-                folder.json(&format!("predict {name} model"))["accuracy"],
-                1.0
-            );
+            assert_eq!(folder.json(&format!("predict {name} model"))["accuracy"], 1.0);
         }
     }
 }

@@ -59,9 +59,7 @@ fn compare(folder: &Folder, training: &str, test: &str) {
 /// Writes the first `count` columns of the test motors as the file `rows`.
 fn write_rows(folder: &Folder, count: usize) {
     let table = folder.read("motors-test.csv");
-    let rows = cells(&table)
-        .into_iter()
-        .map(|r| r[..count].join(" ") + "\n");
+    let rows = cells(&table).into_iter().map(|r| r[..count].join(" ") + "\n");
     folder.write("rows", rows.collect::<String>());
 }
 
@@ -136,10 +134,7 @@ fn names_stay_text() {
     let [a, b, c, d] = names.map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
     let table =
         format!("{a},{b},{c},{d},{a}\n0,0,0,0,{a}\n5,0,0,0,{b}\n0,5,0,0,{c}\n0,0,5,0,{d}\n");
-    folder.write(
-        "*data",
-        table.replacen(&format!(",{a}\n"), ",\"// x\"\n", 1),
-    );
+    folder.write("*data", table.replacen(&format!(",{a}\n"), ",\"// x\"\n", 1));
     folder.smo("train -t 0 *data model").ok();
     folder.smo("export model model.h").ok();
     folder.smo("export --name other model other.h").ok();

@@ -8,9 +8,7 @@ use crate::folder;
 /// What follows `start` on the line that starts with it.
 fn line<'a>(text: &'a str, start: &str) -> &'a str {
     let found = text.lines().find_map(|line| line.strip_prefix(start));
-    found
-        .unwrap_or_else(|| panic!("no {start} in {text}"))
-        .trim()
+    found.unwrap_or_else(|| panic!("no {start} in {text}")).trim()
 }
 
 #[test]
@@ -54,10 +52,7 @@ fn each_pair_of_classes_has_its_weights() {
     folder.write("three.csv", "0,a\n2,b\n6,c\n");
     folder.smo("train -t 0 three.csv model").ok();
     let last = &folder.json("inspect model")["pairs"][2];
-    assert_eq!(
-        (&last["negative"], &last["positive"]),
-        (&json!("b"), &json!("c"))
-    );
+    assert_eq!((&last["negative"], &last["positive"]), (&json!("b"), &json!("c")));
     let found = [json_numbers(&last["weights"]), json_numbers(&last["b"])];
     assert_close(&found.concat(), &[0.5, 2.0], 1e-3, "c against b");
     assert!(folder.smo("inspect model").ok().contains("w: c vs b"));

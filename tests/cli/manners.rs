@@ -8,15 +8,8 @@ use crate::command::{Folder, Ran, SMO};
 use crate::common::program;
 use crate::predict::SIGN;
 
-const COMMANDS: [&str; 7] = [
-    "tune",
-    "train",
-    "predict",
-    "inspect",
-    "plot",
-    "export",
-    "completions",
-];
+const COMMANDS: [&str; 7] =
+    ["tune", "train", "predict", "inspect", "plot", "export", "completions"];
 /// Generous, so that a busy machine passes. A process that ignores a signal never ends.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -53,10 +46,7 @@ fn completions_offer_the_options() {
     folder.write("smo.bash", folder.smo("completions bash").ok());
     let script = "source smo.bash; COMP_WORDS=(smo train --ker); COMP_CWORD=2; \
                   _smo smo --ker train; echo ${COMPREPLY[@]}";
-    assert_eq!(
-        Ran::of(folder.command(bash, "-c").arg(script)).ok(),
-        "--kernel\n"
-    );
+    assert_eq!(Ran::of(folder.command(bash, "-c").arg(script)).ok(), "--kernel\n");
 }
 
 #[test]

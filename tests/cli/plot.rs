@@ -9,8 +9,7 @@ use crate::folder;
 fn drawn<'a>(svg: &'a Document, class: &str) -> Vec<Node<'a, 'a>> {
     let frame = svg.descendants().find(|n| n.has_attribute("clip-path"));
     let all = frame.unwrap().children();
-    all.filter(|n| n.attribute("class") == Some(class))
-        .collect()
+    all.filter(|n| n.attribute("class") == Some(class)).collect()
 }
 
 fn centre(circle: &Node) -> [f64; 2] {
@@ -32,9 +31,7 @@ fn corners(
 ) -> Vec<[f64; 2]> {
     let points = drawn(svg, "point");
     let (a, b) = (centre(&points[0]), centre(&points[1]));
-    let paths = drawn(svg, class)
-        .into_iter()
-        .filter_map(|n| n.attribute("d"));
+    let paths = drawn(svg, class).into_iter().filter_map(|n| n.attribute("d"));
     let pixels = numbers(&paths.collect::<String>().replace(['M', 'Z'], " "));
     let value = |k: usize, pixel: f64| {
         known[0][k] + (pixel - a[k]) / (b[k] - a[k]) * (known[1][k] - known[0][k])
@@ -93,25 +90,15 @@ fn every_task_rings_its_support_vectors() {
         (regression, "rpm,temperature"),
         (regression, "rpm"),
     ] {
-        let report = folder.json(&format!(
-            "train {options} --scale standard motors.csv model"
-        ));
-        (folder.smo(&format!(
-            "plot --features {features} motors.csv model out.svg"
-        )))
-        .ok();
+        let report = folder.json(&format!("train {options} --scale standard motors.csv model"));
+        (folder.smo(&format!("plot --features {features} motors.csv model out.svg"))).ok();
         let text = folder.read("out.svg");
         let svg = Document::parse(&text).unwrap();
         assert_eq!(drawn(&svg, "point").len(), 180);
         assert_eq!(report["support_vectors"], drawn(&svg, "ring").len());
         assert!(!drawn(&svg, "region").is_empty() && !text.contains("NaN"));
     }
-    for features in [
-        "",
-        "--features rpm,rpm",
-        "--features rpm,colour",
-        "--features 0,1",
-    ] {
+    for features in ["", "--features rpm,rpm", "--features rpm,colour", "--features 0,1"] {
         let ran = folder.smo(&format!("plot {features} motors.csv model"));
         ran.refused(2, &["rpm, vibration, temperature"]);
     }
@@ -125,17 +112,8 @@ fn names_stay_text() {
     folder.smo("train data model").ok();
     let text = folder.smo("plot --title <b> data model").ok();
     let svg = Document::parse(&text).unwrap();
-    for name in [
-        "</text><script>",
-        "a&amp;b\u{fffd}",
-        "]]><!--",
-        "'/><g>",
-        "<b>",
-    ] {
+    for name in ["</text><script>", "a&amp;b\u{fffd}", "]]><!--", "'/><g>", "<b>"] {
         assert!(texts(&svg).contains(&name), "{name}");
     }
-    assert!(
-        !text.contains("NaN"),
-        "a constant feature still has an axis"
-    );
+    assert!(!text.contains("NaN"), "a constant feature still has an axis");
 }

@@ -42,9 +42,7 @@ fn a_regression_gets_rmse_and_r2() {
     // The errors are 1, -1, 0 and 2; the targets' squared deviations from 4.5 sum to 33.
     let folder = with_model(LINE, "0,2\n1,2\n2,5\n3,9\n");
     let report = folder.json("predict data model out");
-    let found = ["rmse", "r2"]
-        .map(|key| json_numbers(&report[key]))
-        .concat();
+    let found = ["rmse", "r2"].map(|key| json_numbers(&report[key])).concat();
     assert_close(&found, &[1.5f64.sqrt(), 1.0 - 6.0 / 33.0], 1e-12, "scores");
     assert_eq!(folder.read("out"), "1\n3\n5\n7\n");
 }
@@ -113,10 +111,7 @@ fn one_class_counts_outliers() {
     let report = folder.json("predict motors.csv model out");
     let outliers = folder.read("out").matches("-1").count();
     assert_eq!(report["outliers"], outliers);
-    assert!(
-        (25..50).contains(&outliers),
-        "nu is about their share of 180"
-    );
+    assert!((25..50).contains(&outliers), "nu is about their share of 180");
 }
 
 #[test]
@@ -126,10 +121,7 @@ fn labels_stay_text_in_a_spreadsheet() {
     folder.smo("train -t 0 data model").ok();
     folder.smo("predict data model out.CSV").ok();
     assert_eq!(folder.read("out.CSV"), "'=1+1\n\"a, b\"\n");
-    assert_eq!(
-        folder.smo("predict --csv data model").ok(),
-        "'=1+1\n\"a, b\"\n"
-    );
+    assert_eq!(folder.smo("predict --csv data model").ok(), "'=1+1\n\"a, b\"\n");
     assert_eq!(folder.smo("predict data model -").ok(), "=1+1\na, b\n");
 }
 

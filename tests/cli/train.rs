@@ -23,10 +23,7 @@ fn the_report_has_the_fixed_keys() {
     let folder = folder();
     assert_is_the_optimum_of_sides(&folder, "--kernel linear sides.csv");
     let report = folder.json("train sides.csv model");
-    assert_eq!(
-        (&report["rows"], &report["features"]),
-        (&json!(6), &json!(2))
-    );
+    assert_eq!((&report["rows"], &report["features"]), (&json!(6), &json!(2)));
     assert_eq!(report["classes"], json!(["low", "top"]));
     assert_eq!(report["converged"], true);
     assert_eq!(report["gamma"], 0.5);
@@ -41,14 +38,8 @@ fn long_names_mean_what_short_ones_do() {
     for (short, long) in [
         ("-s 1 -n 0.3", "--task nu-svc --nu 0.3"),
         ("-s 3 -p 0.2 -c 3", "--task regression --tube 0.2 --cost 3"),
-        (
-            "-t 1 -d 2 -r -1e-1",
-            "--kernel poly --degree 2 --coef0=-0.1",
-        ),
-        (
-            "-g 0.2 -e 0.01 -m 5",
-            "--gamma 0.2 --tolerance 0.01 --cache 5",
-        ),
+        ("-t 1 -d 2 -r -1e-1", "--kernel poly --degree 2 --coef0=-0.1"),
+        ("-g 0.2 -e 0.01 -m 5", "--gamma 0.2 --tolerance 0.01 --cache 5"),
         ("-w-1 0.5 -w+1 0.25", "--weight -1 0.5 --weight 1 0.25"),
         ("-b 1 -h 0", "--probability --shrinking 0"),
     ] {

@@ -16,10 +16,7 @@ fn a_raw_table_needs_no_options() {
     };
     folder.smo("train motors.csv untuned").ok();
     assert!(accuracy("model") > 0.9 && accuracy("untuned") < 0.6);
-    assert_eq!(
-        folder.json("tune motors.csv again")["trials"],
-        report["trials"]
-    );
+    assert_eq!(folder.json("tune motors.csv again")["trials"], report["trials"]);
 }
 
 #[test]

@@ -9,10 +9,7 @@ use std::path::{Path, PathBuf};
 
 /// Says that a test was skipped, or fails it when `SMO_NO_SKIP` is set.
 pub fn skip(missing: &str) {
-    assert!(
-        std::env::var_os("SMO_NO_SKIP").is_none(),
-        "this test needs {missing}"
-    );
+    assert!(std::env::var_os("SMO_NO_SKIP").is_none(), "this test needs {missing}");
     let test = std::thread::current().name().unwrap_or("test").to_owned();
     // Written directly, because the harness hides `eprintln!` from tests that pass.
     _ = writeln!(std::io::stderr(), "skipped {test}: it needs {missing}");
@@ -20,9 +17,7 @@ pub fn skip(missing: &str) {
 
 /// A file or folder under `../shared`, or `None` after reporting a skip.
 pub fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../shared")
-        .join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
     if !path.exists() {
         skip(&format!("../shared/{name}"));
         return None;

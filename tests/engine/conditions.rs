@@ -59,11 +59,7 @@ pub fn kernel(kernel: Kernel, u: &[(u32, f64)], v: &[(u32, f64)]) -> f64 {
     }
     match kernel {
         Kernel::Linear | Kernel::Precomputed => dot,
-        Kernel::Polynomial {
-            gamma,
-            coef0,
-            degree,
-        } => (gamma * dot + coef0).powi(degree as i32),
+        Kernel::Polynomial { gamma, coef0, degree } => (gamma * dot + coef0).powi(degree as i32),
         Kernel::Rbf { gamma } => (-gamma * distance).exp(),
         Kernel::Sigmoid { gamma, coef0 } => (gamma * dot + coef0).tanh(),
     }
@@ -155,11 +151,7 @@ fn assert_conditions(points: &[Point], params: &Params, b: f64) -> f64 {
         Task::OneClass => (1.0, params.tolerance),
         _ => (params.c, params.tolerance),
     };
-    let wanted = if task == Task::OneClass {
-        nu_share
-    } else {
-        0.0
-    };
+    let wanted = if task == Task::OneClass { nu_share } else { 0.0 };
     assert!((balance - wanted).abs() <= 1e-9 * size, "{params:?}");
 
     let [upper, lower] = [1.0, -1.0].map(|side: f64| {

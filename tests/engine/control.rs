@@ -11,23 +11,12 @@ use crate::problem::{Problem, Shape};
 fn each_long_call(check: impl Fn(&str, &dyn Fn(&Control) -> Result<()>)) {
     let problem = Problem::new(Task::CSvc, 2500, Shape::Dense(6), 1);
     let (data, params) = (problem.data(), problem.params(Task::CSvc, KernelKind::Rbf));
-    let linear = Params {
-        kernel: KernelKind::Linear,
-        ..params.clone()
-    };
-    let grid = Grid {
-        c: vec![1.0, 4.0],
-        gamma: vec![0.2],
-        ..Grid::default()
-    };
+    let linear = Params { kernel: KernelKind::Linear, ..params.clone() };
+    let grid = Grid { c: vec![1.0, 4.0], gamma: vec![0.2], ..Grid::default() };
     check("train", &|c| smo::train_with(&data, &params, c).map(drop));
     check("linear", &|c| smo::train_with(&data, &linear, c).map(drop));
-    check("validate", &|c| {
-        smo::cross_validate(&data, &params, 3, c).map(drop)
-    });
-    check("tune", &|c| {
-        smo::tune(&data, &params, &grid, 2, c).map(drop)
-    });
+    check("validate", &|c| smo::cross_validate(&data, &params, 3, c).map(drop));
+    check("tune", &|c| smo::tune(&data, &params, &grid, 2, c).map(drop));
 }
 
 #[test]
@@ -50,10 +39,7 @@ fn a_call_stops_soon_after_it_is_cancelled() {
 fn prediction_can_be_cancelled() {
     let problem = Problem::new(Task::CSvc, 500, Shape::Dense(6), 2);
     let model = problem.train(&Params::default());
-    let control = Control {
-        cancelled: Some(&|| true),
-        ..Control::default()
-    };
+    let control = Control { cancelled: Some(&|| true), ..Control::default() };
     let result = model.predict_with(&problem.matrix(), &control);
     assert!(matches!(result, Err(Error::Cancelled)));
 }

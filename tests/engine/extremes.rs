@@ -13,11 +13,7 @@ fn problems(kernel: KernelKind) -> Vec<(Problem, Params)> {
     let sizes = [(20, 2), (60, 3), (150, 5)];
     let tasks = sizes.map(|size| [(Task::CSvc, size), (Task::EpsilonSvr, size)]);
     let posed = |(task, (count, features))| {
-        let params = Params {
-            task,
-            kernel,
-            ..Params::default()
-        };
+        let params = Params { task, kernel, ..Params::default() };
         let problem = Problem::new(task, count, Shape::Dense(features), count as u64);
         (problem, params)
     };

@@ -9,10 +9,7 @@ use crate::problem::{CONVEX, Problem, Shape, TASKS, generator, settings};
 
 /// Tight enough that two runs land on the same answer.
 fn tight(params: Params) -> Params {
-    Params {
-        tolerance: 1e-8,
-        ..params
-    }
+    Params { tolerance: 1e-8, ..params }
 }
 
 /// Trains on both problems that `pose` makes from one, for every task and convex kernel.
@@ -23,10 +20,7 @@ fn assert_same_answer(shape: Shape, scale: Scale, pose: impl Fn(&Problem) -> [Pr
             continue;
         }
         let problem = Problem::new(task, 200, shape, seed);
-        let params = Params {
-            scale,
-            ..tight(problem.params(task, kernel))
-        };
+        let params = Params { scale, ..tight(problem.params(task, kernel)) };
         let [first, second] = pose(&problem).map(|posed| posed.train(&params));
         let [found, expected] = [&first, &second].map(|model| problem.decision_values(model));
         assert_close(&found, &expected, 1e-4, &params);
@@ -48,10 +42,7 @@ fn row_order_makes_no_difference() {
 fn dense_and_sparse_rows_are_the_same() {
     for shape in [Shape::Sparse(40, 5), Shape::Binary(40, 8)] {
         assert_same_answer(shape, Scale::None, |problem| {
-            [false, true].map(|sparse| Problem {
-                sparse,
-                ..problem.clone()
-            })
+            [false, true].map(|sparse| Problem { sparse, ..problem.clone() })
         });
     }
 }

@@ -143,11 +143,7 @@ fn each_reads_the_others_probabilities() {
         peer(&folder, "svm-train", "-b 1 train theirs");
         folder.smo("train -b 1 --format libsvm train ours").ok();
         let [ours, theirs] = ["ours", "theirs"].map(|model| {
-            peer(
-                &folder,
-                "svm-predict",
-                &format!("-b 1 test {model} by-them"),
-            );
+            peer(&folder, "svm-predict", &format!("-b 1 test {model} by-them"));
             folder.smo(&format!("predict -b 1 test {model} by-us")).ok();
             let [by_us, by_them] = ["by-us", "by-them"].map(|name| {
                 let all = numbers(folder.read(name).split_once('\n').unwrap().1);

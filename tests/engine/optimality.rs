@@ -61,11 +61,9 @@ fn repeated_rows_with_either_label() {
 
 #[test]
 fn many_classes() {
-    for (classes, count, shape) in [
-        (7, 1400, Shape::Dense(6)),
-        (4, 400, Shape::Dense(260)),
-        (4, 500, Shape::Sparse(3000, 12)),
-    ] {
+    for (classes, count, shape) in
+        [(7, 1400, Shape::Dense(6)), (4, 400, Shape::Dense(260)), (4, 500, Shape::Sparse(3000, 12))]
+    {
         let problem = Problem::with_classes(classes, count, shape, 1);
         for kernel in RBF_AND_LINEAR {
             assert_trains_to_optimum(&problem, &problem.params(Task::CSvc, kernel));

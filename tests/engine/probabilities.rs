@@ -19,11 +19,7 @@ fn logistic() -> (Problem, Params) {
         let x = row.first().map_or(0.0, |entry| entry.1);
         *label = 1.0 + f64::from(random.random_bool(truth(x, 1.0)));
     }
-    let params = Params {
-        kernel: KernelKind::Linear,
-        probability: true,
-        ..Params::default()
-    };
+    let params = Params { kernel: KernelKind::Linear, probability: true, ..Params::default() };
     (problem, params)
 }
 

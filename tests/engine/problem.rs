@@ -7,19 +7,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use smo::{Control, Dataset, KernelKind, Model, Params, Rows, Task};
 
-pub const TASKS: [Task; 5] = [
-    Task::CSvc,
-    Task::NuSvc,
-    Task::OneClass,
-    Task::EpsilonSvr,
-    Task::NuSvr,
-];
-pub const KERNELS: [KernelKind; 4] = [
-    KernelKind::Linear,
-    KernelKind::Polynomial,
-    KernelKind::Rbf,
-    KernelKind::Sigmoid,
-];
+pub const TASKS: [Task; 5] =
+    [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
+pub const KERNELS: [KernelKind; 4] =
+    [KernelKind::Linear, KernelKind::Polynomial, KernelKind::Rbf, KernelKind::Sigmoid];
 /// The kernels whose problems are convex, and so have one answer.
 pub const CONVEX: [KernelKind; 3] = [KernelKind::Linear, KernelKind::Polynomial, KernelKind::Rbf];
 
@@ -65,11 +56,7 @@ impl Problem {
             Shape::Sparse(all, present) | Shape::Binary(all, present) => (all, present),
         };
         // Around the origin, a linear one-class problem's answer is zero, and its signs are noise.
-        let middle = if task == Task::OneClass {
-            700_000
-        } else {
-            200_000
-        };
+        let middle = if task == Task::OneClass { 700_000 } else { 200_000 };
         let mut known = HashMap::new();
         let (mut rows, mut targets) = (Vec::new(), Vec::new());
         for _ in 0..count {
@@ -220,6 +207,5 @@ impl Problem {
 pub fn settings(kernels: &[KernelKind]) -> Vec<(Task, KernelKind, u64)> {
     let with_kernels = |task| kernels.iter().map(move |&kernel| (task, kernel));
     let all = TASKS.into_iter().flat_map(with_kernels).zip(1..);
-    all.map(|((task, kernel), seed)| (task, kernel, seed))
-        .collect()
+    all.map(|((task, kernel), seed)| (task, kernel, seed)).collect()
 }

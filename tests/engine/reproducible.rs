@@ -42,12 +42,8 @@ fn model_files_are_the_same_at_any_thread_count() {
 #[test]
 fn every_vector_level_agrees_with_scalar_code() {
     let folder = Folder::new();
-    let shapes = [
-        Shape::Dense(7),
-        Shape::Sparse(5000, 12),
-        Shape::Dense(131),
-        Shape::Binary(90, 9),
-    ];
+    let shapes =
+        [Shape::Dense(7), Shape::Sparse(5000, 12), Shape::Dense(131), Shape::Binary(90, 9)];
     for (i, (task, kernel, seed)) in settings(&KERNELS).into_iter().enumerate() {
         // Each kernel meets each shape.
         let problem = Problem::new(task, 331, shapes[(i + i / 4) % 4], seed);

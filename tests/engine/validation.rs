@@ -55,11 +55,7 @@ fn folds_are_stratified() {
         *row = vec![(0, 10.0 * *label + i as f64 / 100.0)];
     }
     for seed in 0..5 {
-        let params = Params {
-            kernel: KernelKind::Linear,
-            seed,
-            ..Params::default()
-        };
+        let params = Params { kernel: KernelKind::Linear, seed, ..Params::default() };
         assert_eq!(validate(&problem, &params, 2).score, 1.0);
     }
 }
@@ -70,10 +66,7 @@ fn the_seed_decides_the_folds_and_threads_do_not() {
     let mut params = problem.params(Task::EpsilonSvr, KernelKind::Rbf);
     let first = validate(&problem, &params, 5);
     for threads in [1, 3] {
-        let control = Control {
-            threads,
-            ..Control::default()
-        };
+        let control = Control { threads, ..Control::default() };
         let again = smo::cross_validate(&problem.data(), &params, 5, &control);
         assert_eq!(again.unwrap(), first);
     }
@@ -92,19 +85,12 @@ fn fewer_than_two_folds_are_refused() {
 
 #[test]
 fn tuning_scores_each_point_as_cross_validation_does_and_refits_the_best() {
-    for (task, tube, points) in [
-        (Task::CSvc, vec![], 9),
-        (Task::EpsilonSvr, vec![0.05, 0.4], 18),
-    ] {
+    for (task, tube, points) in [(Task::CSvc, vec![], 9), (Task::EpsilonSvr, vec![0.05, 0.4], 18)] {
         let problem = match task {
             Task::CSvc => Problem::with_classes(3, 300, Shape::Dense(3), 5),
             _ => Problem::new(task, 200, Shape::Dense(3), 5),
         };
-        let grid = Grid {
-            c: vec![0.05, 1.0, 20.0],
-            gamma: vec![0.02, 0.5, 30.0],
-            tube,
-        };
+        let grid = Grid { c: vec![0.05, 1.0, 20.0], gamma: vec![0.02, 0.5, 30.0], tube };
         let params = problem.params(task, KernelKind::Rbf);
         let tuned = smo::tune(&problem.data(), &params, &grid, 4, &Control::default()).unwrap();
         assert_eq!(tuned.trials.len(), points);

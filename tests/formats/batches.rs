@@ -6,10 +6,7 @@ use smo::{Control, Kernel, Label, Model, Prediction};
 use crate::support::*;
 
 fn trained_on(text: &str, options: &ReadOptions) -> Model {
-    model_of(
-        &read_with(text, options).unwrap(),
-        Kernel::Rbf { gamma: 1.0 },
-    )
+    model_of(&read_with(text, options).unwrap(), Kernel::Rbf { gamma: 1.0 })
 }
 
 /// Checks that `text` is the one row (1, 2), and returns its labels.
@@ -24,41 +21,17 @@ fn labels_of_row(text: &str, options: &ReadOptions, model: &Model) -> Vec<String
 fn named_columns_are_found_in_any_order() {
     let usual = ReadOptions::default();
     let model = trained_on("x,y,kind\n0,0,a\n1,1,b\n", &usual);
-    for text in [
-        "x,y,kind\n1,2,a",
-        "KIND;Y ;id;x\na;2;A1;1",
-        "1,2,a",
-        "a 2:2 1:1",
-    ] {
+    for text in ["x,y,kind\n1,2,a", "KIND;Y ;id;x\na;2;A1;1", "1,2,a", "a 2:2 1:1"] {
         assert_eq!(labels_of_row(text, &usual, &model), ["a"]);
     }
-    for text in [
-        "y,x\n2,1",
-        "y,x,other\n2,1,7",
-        "x,y,kind\n1,2,",
-        "1,2,?",
-        "1 2",
-        "1:1 2:2",
-    ] {
+    for text in ["y,x\n2,1", "y,x,other\n2,1,7", "x,y,kind\n1,2,", "1,2,?", "1 2", "1:1 2:2"] {
         assert!(labels_of_row(text, &usual, &model).is_empty());
     }
-    assert_eq!(
-        labels_of_row("truth,x,y\nb,1,2", &choosing("truth", &[]), &model),
-        ["b"]
-    );
+    assert_eq!(labels_of_row("truth,x,y\nb,1,2", &choosing("truth", &[]), &model), ["b"]);
     for (text, cause) in [
-        (
-            "x,kind\n1,a",
-            "line 1 lacks 1 column that the model was trained on: \"y\"",
-        ),
-        (
-            "x,y,x\n1,2,3",
-            "column 1 (x) and column 3 (x) have the same name",
-        ),
-        (
-            "1,2,3,4",
-            "line 1 has 4 columns to use, but the model takes 2 features",
-        ),
+        ("x,kind\n1,a", "line 1 lacks 1 column that the model was trained on: \"y\""),
+        ("x,y,x\n1,2,3", "column 1 (x) and column 3 (x) have the same name"),
+        ("1,2,3,4", "line 1 has 4 columns to use, but the model takes 2 features"),
         ("1", "line 1 has 1 column to use"),
         ("x,y\n", "no data after the header"),
         ("", "no data"),
@@ -82,17 +55,11 @@ fn unnamed_columns_are_where_training_had_them() {
     let label_first = trained_on("7,0,0\n8,1,1\n", &choosing("1", &[]));
     assert_eq!(labels_of_row("7,1,2", &usual, &label_first), ["7"]);
     assert!(labels_of_row("1,2", &usual, &label_first).is_empty());
-    assert_eq!(
-        labels_of_row("1,2,7", &choosing("3", &[]), &label_first),
-        ["7"]
-    );
+    assert_eq!(labels_of_row("1,2,7", &choosing("3", &[]), &label_first), ["7"]);
 
     let with_id = trained_on("91,0,0,7\n92,1,1,8\n", &choosing("", &["1"]));
     assert_eq!(labels_of_row("93,1,2,7", &usual, &with_id), ["7"]);
-    assert_eq!(
-        labels_of_row("93,1,2,7", &choosing("", &["1"]), &with_id),
-        ["7"]
-    );
+    assert_eq!(labels_of_row("93,1,2,7", &choosing("", &["1"]), &with_id), ["7"]);
     assert!(labels_of_row("1,2", &usual, &with_id).is_empty());
     assert!(labels_of_row("93,1,2", &choosing("", &["1"]), &with_id).is_empty());
     assert!(labels_of_row("93,1,2", &choosing("none", &[]), &with_id).is_empty());
@@ -111,19 +78,13 @@ fn a_sparse_model_predicts_tables() {
         assert_eq!(labels_of_row("1,2,7", &usual, &model), ["7"]);
         assert_eq!(labels_of_row("label,x,y\n7,1,2", &usual, &model), ["7"]);
         assert!(labels_of_row("x,y\n1,2", &usual, &model).is_empty());
-        assert_refused(
-            batches("x,label\n1,2", &usual, &model),
-            "has 1 column to use",
-        );
+        assert_refused(batches("x,label\n1,2", &usual, &model), "has 1 column to use");
         assert_refused(batches("1,2,3,4", &usual, &model), "has 4 columns to use");
         let wider = batches("1,2,3,4", &choosing("4", &[]), &model).unwrap();
         assert_eq!(values(&wider[0]), [1.0, 2.0, 3.0]);
         let pairs = batches("2,2\n0,0\n1,1\n", &usual, &model).unwrap();
         assert_eq!(pairs[0].rows().len(), 3);
-        assert_eq!(
-            values(&batches("1\n", &usual, &model).unwrap()[0]),
-            [0.0; 2]
-        );
+        assert_eq!(values(&batches("1\n", &usual, &model).unwrap()[0]), [0.0; 2]);
     }
 }
 
@@ -158,21 +119,13 @@ fn a_precomputed_query_ignores_its_serial_number() {
 fn long_files_come_in_batches_that_lose_no_row() {
     let (usual, rows) = (ReadOptions::default(), 150_000);
     let model = trained_on("0,a\n1,b\n", &usual);
-    let table: String = (0..rows)
-        .map(|i| format!("{i},c{}\r\n", i / 1000))
-        .collect();
-    let sparse: String = (0..rows)
-        .map(|i| format!("c{} 1:{i}\n", i / 1000))
-        .collect();
+    let table: String = (0..rows).map(|i| format!("{i},c{}\r\n", i / 1000)).collect();
+    let sparse: String = (0..rows).map(|i| format!("c{} 1:{i}\n", i / 1000)).collect();
     for text in [table, sparse] {
         let all = batches(&text, &usual, &model).unwrap();
         assert!(all.len() > 1);
         assert!(all.iter().flat_map(values).eq((0..rows).map(f64::from)));
-        assert!(
-            all.iter()
-                .flat_map(labels)
-                .eq((0..rows).map(|i| format!("c{}", i / 1000)))
-        );
+        assert!(all.iter().flat_map(labels).eq((0..rows).map(|i| format!("c{}", i / 1000))));
         assert_refused(batches(&(text + "?,? ?\n"), &usual, &model), "line 150001");
     }
 }
@@ -200,19 +153,9 @@ fn predictions_are_lines_or_a_table() {
     parts.classes = vec![Label::new("=A1"), Label::new("b, c")];
     let model = Model::new(parts).unwrap();
     let written = |csv, decision_values| {
-        let style = PredictionStyle {
-            csv,
-            decision_values,
-            probabilities: false,
-        };
+        let style = PredictionStyle { csv, decision_values, probabilities: false };
         let mut writer = PredictionWriter::new(Vec::new(), &model, style).unwrap();
-        writer
-            .write(
-                &[Prediction::Class(0), Prediction::Class(1)],
-                &[-2.0, 0.1],
-                &[],
-            )
-            .unwrap();
+        writer.write(&[Prediction::Class(0), Prediction::Class(1)], &[-2.0, 0.1], &[]).unwrap();
         String::from_utf8(writer.into_inner()).unwrap()
     };
     assert_eq!(written(false, false), "=A1\nb, c\n");

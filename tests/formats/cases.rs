@@ -9,11 +9,7 @@ use crate::common::shared;
 use crate::support::{assert_refused, values};
 
 fn read(path: PathBuf) -> Result<Dataset<'static>> {
-    read_dataset(
-        Source::open(path)?,
-        &ReadOptions::default(),
-        &Control::default(),
-    )
+    read_dataset(Source::open(path)?, &ReadOptions::default(), &Control::default())
 }
 
 #[test]
@@ -30,11 +26,7 @@ fn same_files_read_as_the_clean_one() {
         if name.starts_with("same-") {
             let data = read(entry.path()).unwrap();
             assert_eq!(values(&data), features, "{name}");
-            assert_eq!(
-                data.classes().unwrap().of_rows(),
-                [0, 0, 0, 0, 1, 1, 1, 1],
-                "{name}"
-            );
+            assert_eq!(data.classes().unwrap().of_rows(), [0, 0, 0, 0, 1, 1, 1, 1], "{name}");
             assert_eq!(data.schema().zero_based, name.contains("index-0"), "{name}");
             seen += 1;
         }
@@ -53,20 +45,11 @@ fn refusals_name_the_file_the_place_and_the_cause() {
         ("empty-cell.csv", "line 5, column 2 (x2) is empty"),
         ("ragged-row.csv", "line 5 has 2 cells, 3 expected"),
         ("one-class.csv", "lines 1 to 4 hold only class -1"),
-        (
-            "header-only.csv",
-            "there is no data after the header on line 1",
-        ),
+        ("header-only.csv", "there is no data after the header on line 1"),
         ("counted-mismatch.txt", "line 1 promises 8 rows, 7 found"),
         ("duplicate-index.svm", "line 6 repeats index 2"),
-        (
-            "index-overflow.svm",
-            "line 7, column 3 has an index too large",
-        ),
-        (
-            "text-in-number.csv",
-            "line 8, column 2 (x2) is not a number",
-        ),
+        ("index-overflow.svm", "line 7, column 3 has an index too large"),
+        ("text-in-number.csv", "line 8, column 2 (x2) is not a number"),
     ] {
         let name = format!("refuse-{name}");
         assert_refused(read(folder.join(&name)), &format!("{name}: {cause}"));

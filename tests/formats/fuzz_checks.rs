@@ -20,21 +20,8 @@ impl Choices<'_> {
 
     /// Mostly `usual`, and otherwise a number at the edge of some range.
     fn real(&mut self, usual: f64) -> f64 {
-        let edges = [
-            0.0,
-            -1.0,
-            1.0,
-            1e-6,
-            1e6,
-            1e-300,
-            1e300,
-            f64::MAX,
-            f64::INFINITY,
-            f64::NAN,
-        ];
-        edges
-            .get(usize::from(!self.byte()) / 4)
-            .map_or(usual, |&edge| edge)
+        let edges = [0.0, -1.0, 1.0, 1e-6, 1e6, 1e-300, 1e300, f64::MAX, f64::INFINITY, f64::NAN];
+        edges.get(usize::from(!self.byte()) / 4).map_or(usual, |&edge| edge)
     }
 }
 
@@ -45,12 +32,7 @@ pub const OPTION_BYTES: usize = 6;
 /// True if they were accepted.
 pub fn data_file(bytes: &[u8]) -> bool {
     let mut choose = Choices(bytes);
-    let formats = [
-        DataFormat::Auto,
-        DataFormat::Table,
-        DataFormat::Libsvm,
-        DataFormat::Counted,
-    ];
+    let formats = [DataFormat::Auto, DataFormat::Table, DataFormat::Libsvm, DataFormat::Counted];
     let options = ReadOptions {
         format: choose.of(&formats),
         header: choose.of(&[None, Some(true), Some(false)]),
@@ -77,10 +59,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
 
 /// Predicts every row of `text` that can be read.
 fn predict(model: &Model, text: &[u8], options: &ReadOptions) {
-    let control = Control {
-        threads: 1,
-        ..Control::default()
-    };
+    let control = Control { threads: 1, ..Control::default() };
     let Ok(mut batches) = Batches::new(Source::new("file", text), options, model, &control) else {
         return;
     };
@@ -126,13 +105,7 @@ pub fn training(bytes: &[u8]) -> bool {
     use KernelKind::{Linear, Polynomial, Precomputed, Rbf, Sigmoid};
     let mut choose = Choices(bytes);
     let params = Params {
-        task: choose.of(&[
-            Task::CSvc,
-            Task::NuSvc,
-            Task::OneClass,
-            Task::EpsilonSvr,
-            Task::NuSvr,
-        ]),
+        task: choose.of(&[Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr]),
         kernel: choose.of(&[Rbf, Linear, Polynomial, Sigmoid, Precomputed]),
         degree: choose.of(&[3, 0, 1, 2, 50, i32::MAX as u32, u32::MAX]),
         gamma: choose.of(&[false, true]).then(|| choose.real(0.5)),
@@ -155,10 +128,7 @@ pub fn training(bytes: &[u8]) -> bool {
     let weights: Vec<f64> = (0..count).map(|_| choose.of(&[1.0, 1.0, weight])).collect();
     let value = |_| f64::from(choose.byte() as i8) / 64.0 * size + shift;
     let values: Vec<f64> = (0..count * features).map(value).collect();
-    let control = Control {
-        threads: 1,
-        ..Control::default()
-    };
+    let control = Control { threads: 1, ..Control::default() };
     let trained = Rows::dense(values, features)
         .and_then(|rows| Dataset::new(rows, labels)?.weighted(weights))
         .and_then(|data| smo::train_with(&data, &params, &control));

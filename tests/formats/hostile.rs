@@ -25,11 +25,9 @@ impl Machine {
     fn run(&self, script: &str) -> Output {
         let script = format!("ulimit -v 400000; ulimit -c 0; {script}");
         let mut shell = Command::new("timeout");
-        (shell
-            .args(["300", "sh", "-c", &script])
-            .current_dir(&self.0))
-        .env("SMO", env!("CARGO_BIN_EXE_smo"))
-        .env("OMP_NUM_THREADS", "2");
+        (shell.args(["300", "sh", "-c", &script]).current_dir(&self.0))
+            .env("SMO", env!("CARGO_BIN_EXE_smo"))
+            .env("OMP_NUM_THREADS", "2");
         shell.output().unwrap()
     }
 
@@ -44,10 +42,7 @@ impl Machine {
     fn refuses(&self, script: &str, cause: &str) {
         let output = self.run(script);
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(1) && message.contains(cause),
-            "{script}: {output:?}"
-        );
+        assert!(output.status.code() == Some(1) && message.contains(cause), "{script}: {output:?}");
     }
 
     fn file(&self, name: &str) -> Vec<u8> {
@@ -59,15 +54,8 @@ impl Machine {
 fn an_index_of_two_billion_trains_and_predicts() {
     let data = b"-1 1:9\n-1 1:8\n1 2000000000:9\n1 2000000000:8\n";
     let machine = Machine::with(&[("data", data)]);
-    for options in [
-        "-t 0",
-        "-g 0.1",
-        "-g 0.1 --scale standard",
-        "-t 0 --format libsvm",
-    ] {
-        machine.prints(&format!(
-            "$SMO train --json {options} data model && $SMO inspect model"
-        ));
+    for options in ["-t 0", "-g 0.1", "-g 0.1 --scale standard", "-t 0 --format libsvm"] {
+        machine.prints(&format!("$SMO train --json {options} data model && $SMO inspect model"));
         machine.prints("$SMO predict data model out");
         assert_eq!(machine.file("out"), b"-1\n-1\n1\n1\n", "{options}");
     }
@@ -106,10 +94,7 @@ fn models_with_lying_counts_are_refused() {
     // The task and kernel, and then the number of classes.
     let ours = sealed(&[&[0; 22][..], &2_000_000_000u64.to_le_bytes()].concat());
     let machine = Machine::with(&[("theirs", theirs.as_bytes()), ("ours", &ours)]);
-    machine.refuses(
-        "$SMO inspect theirs",
-        "promises 2000000000 support vectors, 1 found",
-    );
+    machine.refuses("$SMO inspect theirs", "promises 2000000000 support vectors, 1 found");
     machine.refuses("$SMO inspect ours", "a count runs past its end");
 }
 

@@ -24,10 +24,7 @@ fn files_of_version_1_open_and_predict() {
         assert_eq!(model.parts().calibration.is_some(), is_calibrated);
         let mut row = "0:1.25 2:0.5";
         if task.is_classification() {
-            assert_eq!(
-                model.classes(),
-                ["ash", "elm, wych", "érable"].map(Label::new)
-            );
+            assert_eq!(model.classes(), ["ash", "elm, wych", "érable"].map(Label::new));
             row = "depth,width\n40,2.5";
         }
         let batch = &batches(row, &ReadOptions::default(), &model).unwrap()[0];

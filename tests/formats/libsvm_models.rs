@@ -23,14 +23,9 @@ fn a_file_keeps_its_class_order_and_changes_sign() {
     let model = Model::from_bytes(FILE.as_bytes()).unwrap();
     assert_eq!(model.classes(), ["7", "-1", "3"].map(Label::new));
     let decisions = model.parts().decisions.iter();
-    let found: Vec<_> = decisions
-        .map(|d| (&d.vectors[..], &d.coefficients[..], d.b))
-        .collect();
-    let expected: [(&[u32], &[f64], f64); 3] = [
-        (&[0, 1], &[-1.0, 1.0], -0.5),
-        (&[0, 2], &[-2.0, 2.0], 0.0),
-        (&[2], &[0.1 + 0.2], 1.5),
-    ];
+    let found: Vec<_> = decisions.map(|d| (&d.vectors[..], &d.coefficients[..], d.b)).collect();
+    let expected: [(&[u32], &[f64], f64); 3] =
+        [(&[0, 1], &[-1.0, 1.0], -0.5), (&[0, 2], &[-2.0, 2.0], 0.0), (&[2], &[0.1 + 0.2], 1.5)];
     assert_eq!(found, expected);
     assert_eq!(text_of(&model), FILE);
     let from_windows = Model::from_bytes(FILE.replace('\n', "\r\n").as_bytes()).unwrap();
@@ -63,10 +58,7 @@ fn columns_that_no_vector_uses_keep_their_place() {
     from_zero.schema.zero_based = true;
     for model in [table, Model::new(from_zero).unwrap()] {
         let back = Model::from_bytes(text_of(&model).as_bytes()).unwrap();
-        assert_eq!(
-            (back.features(), back.parts().vectors.row(0).get(1)),
-            (3, 5.0)
-        );
+        assert_eq!((back.features(), back.parts().vectors.row(0).get(1)), (3, 5.0));
     }
 }
 
@@ -80,27 +72,11 @@ fn every_cut_is_refused() {
 #[test]
 fn lies_and_damage_are_refused() {
     for (from, to, cause) in [
-        (
-            "total_sv 3",
-            "total_sv 2000000000",
-            "promises 2000000000 support vectors, 3 found",
-        ),
-        (
-            "total_sv 3",
-            "total_sv 2",
-            "line 14 is past the 2 support vectors",
-        ),
-        (
-            "total_sv 3",
-            "total_sv -3",
-            "line 5: total_sv cannot be \"-3\"",
-        ),
+        ("total_sv 3", "total_sv 2000000000", "promises 2000000000 support vectors, 3 found"),
+        ("total_sv 3", "total_sv 2", "line 14 is past the 2 support vectors"),
+        ("total_sv 3", "total_sv -3", "line 5: total_sv cannot be \"-3\""),
         ("nr_class 3", "nr_class 2000000000", "more than the limit"),
-        (
-            "nr_class 3",
-            "nr_class 4",
-            "line 7: label has 3 values, 4 expected",
-        ),
+        ("nr_class 3", "nr_class 4", "line 7: label has 3 values, 4 expected"),
         ("nr_sv 1 1 1", "nr_sv 1 1 2000000000", "disagree"),
         ("gamma 0.25\n", "", "the header has no gamma"),
         ("gamma 0.25", "gamma 0,25", "gamma cannot be \"0,25\""),
@@ -111,11 +87,7 @@ fn lies_and_damage_are_refused() {
         ("probB 0.25 0 -0.75\n", "", "probability data is incomplete"),
         ("-1 0 2:", "-1 2:", "line 13, column 2 is not a coefficient"),
         ("-1 0 2:", "-1 inf 2:", "not finite"),
-        (
-            "3:0",
-            "3:nan",
-            "line 12, column 4 (index 3) is not a finite number",
-        ),
+        ("3:0", "3:nan", "line 12, column 4 (index 3) is not a finite number"),
     ] {
         assert_refused(Model::from_bytes(FILE.replace(from, to).as_bytes()), cause);
     }
@@ -130,15 +102,9 @@ fn writing_is_refused_only_where_it_would_change_a_result() {
     };
     assert_eq!(labelled("+7.0").unwrap(), FILE.as_bytes());
     for label in ["pass", "0.5", "2147483648"] {
-        assert_refused(
-            labelled(label),
-            &format!("cannot hold the label \"{label}\""),
-        );
+        assert_refused(labelled(label), &format!("cannot hold the label \"{label}\""));
     }
-    assert_refused(
-        random_model(3, false).to_bytes(ModelFormat::Libsvm),
-        "scaling",
-    );
+    assert_refused(random_model(3, false).to_bytes(ModelFormat::Libsvm), "scaling");
 }
 
 /// Rows of three classes, as features and as a precomputed linear kernel.
@@ -169,20 +135,14 @@ fn libsvm_and_we_read_each_others_files_alike() {
     let at = |name: &str| folder.path().join(name);
     let run = |program, arguments: String| {
         let mut command = Command::new(program);
-        let output = command
-            .current_dir(&folder)
-            .args(arguments.split(' '))
-            .output();
+        let output = command.current_dir(&folder).args(arguments.split(' ')).output();
         assert!(output.unwrap().status.success(), "{arguments}");
     };
     let texts = three_classes();
     for (task, kernel) in (0..25).map(|case| (case / 5, case % 5)) {
         let (text, b) = (&texts[usize::from(kernel == 4)], usize::from(task != 2));
         fs::write(at("data"), text).unwrap();
-        run(
-            &train,
-            format!("-q -s {task} -t {kernel} -r 0.5 -b {b} data theirs"),
-        );
+        run(&train, format!("-q -s {task} -t {kernel} -r 0.5 -b {b} data theirs"));
         let model = Model::load(at("theirs")).unwrap();
         model.save_as(at("ours"), ModelFormat::Libsvm).unwrap();
         let [theirs, ours] = ["theirs", "ours"].map(|name| {
@@ -206,10 +166,7 @@ fn libsvm_and_we_read_each_others_files_alike() {
             let ours = [ours].into_iter().chain(&mut probabilities);
             for (theirs, ours) in line.split(' ').zip(ours) {
                 let theirs: f64 = theirs.parse().unwrap();
-                assert!(
-                    (ours - theirs).abs() < 1e-4,
-                    "-s {task} -t {kernel}: {line}"
-                );
+                assert!((ours - theirs).abs() < 1e-4, "-s {task} -t {kernel}: {line}");
             }
         }
     }

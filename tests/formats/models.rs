@@ -6,9 +6,7 @@ use smo::{Error, Model};
 use crate::support::*;
 
 fn bytes_of(seed: u64) -> Vec<u8> {
-    random_model(seed, false)
-        .to_bytes(ModelFormat::Smo)
-        .unwrap()
+    random_model(seed, false).to_bytes(ModelFormat::Smo).unwrap()
 }
 
 #[test]
@@ -17,11 +15,7 @@ fn a_model_comes_back_to_the_bit() {
         let model = random_model(seed, seed >= 150);
         let bytes = model.to_bytes(ModelFormat::Smo).unwrap();
         let slowly = Model::read(Source::new("file", Trickle(&bytes)));
-        for back in [
-            Model::from_bytes(&bytes),
-            Model::from_bytes(&gzip(&bytes)),
-            slowly,
-        ] {
+        for back in [Model::from_bytes(&bytes), Model::from_bytes(&gzip(&bytes)), slowly] {
             let back = back.unwrap();
             // Printed numbers differ wherever bits do, as for 0 and -0.
             assert_eq!(format!("{back:?}"), format!("{model:?}"));
@@ -61,18 +55,9 @@ fn newer_longer_and_foreign_files_are_named() {
         Model::from_bytes(&with_line("smo model 2\n")),
         "version 2 of the model format, which is newer",
     );
-    assert_refused(
-        Model::from_bytes(&with_line("smo model 1\r\n")),
-        "line ends were converted",
-    );
-    assert_refused(
-        Model::from_bytes(&[&bytes[..], b"\n"].concat()),
-        "it goes on after",
-    );
-    assert_refused(
-        Model::from_bytes(b"1,2,a\n3,4,b\n"),
-        "it is not a model file",
-    );
+    assert_refused(Model::from_bytes(&with_line("smo model 1\r\n")), "line ends were converted");
+    assert_refused(Model::from_bytes(&[&bytes[..], b"\n"].concat()), "it goes on after");
+    assert_refused(Model::from_bytes(b"1,2,a\n3,4,b\n"), "it is not a model file");
 }
 
 #[test]

@@ -42,13 +42,8 @@ fn mutated(bytes: &[u8], random: &mut Xoshiro256PlusPlus) -> Vec<u8> {
 
 /// Runs `count` cases, of which some must be accepted and some refused.
 fn run(count: u64, case: impl Fn(u64, &mut Xoshiro256PlusPlus) -> bool) {
-    let accepted = (0..count)
-        .filter(|&seed| case(seed, &mut seeded(seed)))
-        .count();
-    assert!(
-        (count / 20..count).contains(&(accepted as u64)),
-        "{accepted} of {count}"
-    );
+    let accepted = (0..count).filter(|&seed| case(seed, &mut seeded(seed))).count();
+    assert!((count / 20..count).contains(&(accepted as u64)), "{accepted} of {count}");
 }
 
 #[test]
@@ -72,9 +67,7 @@ fn data_files() {
 #[test]
 fn our_model_files() {
     run(10_000, |seed, random| {
-        let file = random_model(seed, seed % 2 == 0)
-            .to_bytes(ModelFormat::Smo)
-            .unwrap();
+        let file = random_model(seed, seed % 2 == 0).to_bytes(ModelFormat::Smo).unwrap();
         fuzz_checks::model_file(&sealed(&mutated(&file[20..file.len() - 4], random)))
     });
 }
@@ -82,16 +75,12 @@ fn our_model_files() {
 #[test]
 fn libsvm_model_files() {
     run(10_000, |seed, random| {
-        let file = random_model(seed, true)
-            .to_bytes(ModelFormat::Libsvm)
-            .unwrap();
+        let file = random_model(seed, true).to_bytes(ModelFormat::Libsvm).unwrap();
         fuzz_checks::model_file(&mutated(&file, random))
     });
 }
 
 #[test]
 fn training_parameters() {
-    run(1_000, |_, random| {
-        fuzz_checks::training(&[(); 450].map(|()| random.random::<u8>()))
-    });
+    run(1_000, |_, random| fuzz_checks::training(&[(); 450].map(|()| random.random::<u8>())));
 }

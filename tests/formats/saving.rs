@@ -25,10 +25,7 @@ fn a_new_file_gets_the_usual_permissions_and_an_old_one_keeps_its_own() {
     fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
     random_model(1, false).save(&path).unwrap();
     assert_eq!(mode(&path), 0o640);
-    assert_eq!(
-        Model::load(&path).unwrap().parts(),
-        random_model(1, false).parts()
-    );
+    assert_eq!(Model::load(&path).unwrap().parts(), random_model(1, false).parts());
 }
 
 #[test]
@@ -39,10 +36,7 @@ fn links_are_followed_and_kept() {
     for seed in 0..2 {
         random_model(seed, false).save(&link).unwrap();
         assert!(link.is_symlink());
-        assert_eq!(
-            Model::load(&target).unwrap().parts(),
-            random_model(seed, false).parts()
-        );
+        assert_eq!(Model::load(&target).unwrap().parts(), random_model(seed, false).parts());
     }
     symlink("circle", &circle).unwrap();
     assert_refused(random_model(0, false).save(&circle), "symbolic links");
@@ -57,10 +51,7 @@ fn an_unfinished_or_refused_file_leaves_nothing() {
     file.write_all(&[1; 1 << 20]).unwrap();
     assert_eq!(fs::read(&path).unwrap(), b"old");
     drop(file);
-    assert_refused(
-        random_model(0, false).save_as(&path, ModelFormat::Libsvm),
-        "scaling",
-    );
+    assert_refused(random_model(0, false).save_as(&path, ModelFormat::Libsvm), "scaling");
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
@@ -69,14 +60,8 @@ fn an_unfinished_or_refused_file_leaves_nothing() {
 fn a_path_that_cannot_be_written_is_named() {
     let (folder, model) = (tempfile::tempdir().unwrap(), random_model(0, false));
     assert_refused(model.save(folder.path()), "Is a directory");
-    assert_refused(
-        model.save(folder.path().join("no/model")),
-        "no/model: No such file",
-    );
-    assert_refused(
-        Model::load(folder.path().join("absent")),
-        "absent: No such file",
-    );
+    assert_refused(model.save(folder.path().join("no/model")), "no/model: No such file");
+    assert_refused(Model::load(folder.path().join("absent")), "absent: No such file");
     #[cfg(target_os = "linux")]
     assert_refused(model.save("/dev/full"), "/dev/full: No space left");
 }

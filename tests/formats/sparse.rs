@@ -14,11 +14,7 @@ fn every_spelling_gives_the_same_rows() {
     ] {
         let two_members = [gzip(&text[..9]), gzip(&text[9..])].concat();
         for data in [read(text).unwrap(), read(two_members).unwrap()] {
-            assert_eq!(
-                values(&data),
-                [0.5, 0., -2., 0., 0., 0., 0., 1e3, 0.],
-                "{text:?}"
-            );
+            assert_eq!(values(&data), [0.5, 0., -2., 0., 0., 0., 0., 1e3, 0.], "{text:?}");
             assert_eq!(labels(&data), ["1", "2", "1"]);
             assert!(data.rows().is_sparse());
         }
@@ -30,14 +26,8 @@ fn faults_name_their_line() {
     for (line, cause) in [
         ("1 1:2 1:3", "line 3 repeats index 1"),
         ("1 2:1 1:2 2:3", "line 3 repeats index 2"),
-        (
-            "1 1:nan",
-            "line 3, column 2 (index 1) is not a finite number",
-        ),
-        (
-            "1 1:1 4:1e400",
-            "line 3, column 3 (index 4) is not a finite number",
-        ),
+        ("1 1:nan", "line 3, column 2 (index 1) is not a finite number"),
+        ("1 1:1 4:1e400", "line 3, column 3 (index 4) is not a finite number"),
         ("1 1:0,5", "(index 1) is not a number"),
         ("1 1:2x", "(index 1) is not a number"),
         ("1 1: 2", "(index 1) has no value"),
@@ -55,10 +45,7 @@ fn faults_name_their_line() {
     }
     assert_refused(read("Results\n1 1:1\n2 1:2\n"), "line 1 holds only");
     assert_eq!(labels(&read("no\nyes 1:1\n").unwrap()), ["no", "yes"]);
-    assert_refused(
-        read_with("1 1:1\n", &choosing("2", &[])),
-        "it is LIBSVM text",
-    );
+    assert_refused(read_with("1 1:1\n", &choosing("2", &[])), "it is LIBSVM text");
 }
 
 #[test]
@@ -72,10 +59,7 @@ fn the_largest_index_costs_no_memory() {
 
 #[test]
 fn one_class_rows_need_no_labels() {
-    let options = ReadOptions {
-        labels: Labels::Optional,
-        ..ReadOptions::default()
-    };
+    let options = ReadOptions { labels: Labels::Optional, ..ReadOptions::default() };
     let data = read_with("1:1 2:2\n2:3\n", &options).unwrap();
     assert_eq!(values(&data), [1.0, 2.0, 0.0, 3.0]);
     assert!(labels(&data).is_empty());
@@ -83,17 +67,11 @@ fn one_class_rows_need_no_labels() {
 
 #[test]
 fn precomputed_rows_start_with_a_serial_number() {
-    let options = ReadOptions {
-        precomputed: true,
-        ..ReadOptions::default()
-    };
+    let options = ReadOptions { precomputed: true, ..ReadOptions::default() };
     let data = read_with("1 0:2 1:3 2:4\n2 0:1 1:5 2:3\n", &options).unwrap();
     assert_eq!(values(&data), [3.0, 4.0, 5.0, 3.0]);
     for (serial, cause) in [
-        (
-            "",
-            "line 2 has \"1:5\" where a precomputed kernel needs 0:N",
-        ),
+        ("", "line 2 has \"1:5\" where a precomputed kernel needs 0:N"),
         ("0:0", "needs 0:N"),
         ("0:1.5", "needs 0:N"),
         ("0:3", "line 2 has serial number 3"),

@@ -10,13 +10,8 @@ use smo::{
     Rows, Scale, Scaling, Schema, Sigmoid, Summary, Targets, Task, pairs,
 };
 
-pub const TASKS: [Task; 5] = [
-    Task::CSvc,
-    Task::NuSvc,
-    Task::OneClass,
-    Task::EpsilonSvr,
-    Task::NuSvr,
-];
+pub const TASKS: [Task; 5] =
+    [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
 
 pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
@@ -34,10 +29,7 @@ pub fn read(text: impl AsRef<[u8]>) -> Result<Dataset<'static>> {
 /// Options with a label column (or "") and columns to ignore.
 pub fn choosing(label: &str, ignore: &[&str]) -> ReadOptions {
     ReadOptions {
-        label: Some(label)
-            .filter(|l| !l.is_empty())
-            .map(Into::into)
-            .unwrap_or_default(),
+        label: Some(label).filter(|l| !l.is_empty()).map(Into::into).unwrap_or_default(),
         ignore: ignore.iter().map(|&column| column.into()).collect(),
         ..ReadOptions::default()
     }
@@ -96,11 +88,7 @@ pub fn model_of(data: &Dataset, kernel: Kernel) -> Model {
         classes: vec![Label::new("-1"), Label::new("1")],
         vectors: owned(data.rows()),
         class_sizes: vec![data.rows().len(), 0],
-        decisions: vec![Decision {
-            vectors: vec![0],
-            coefficients: vec![1.0],
-            b: 0.0,
-        }],
+        decisions: vec![Decision { vectors: vec![0], coefficients: vec![1.0], b: 0.0 }],
         scaling: None,
         calibration: None,
         schema: data.schema().clone(),
@@ -134,11 +122,7 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
     let (gamma, coef0, degree) = (real().abs(), real(), random.random_range(0..5));
     let kernel = [
         Kernel::Linear,
-        Kernel::Polynomial {
-            gamma,
-            coef0,
-            degree,
-        },
+        Kernel::Polynomial { gamma, coef0, degree },
         Kernel::Rbf { gamma },
         Kernel::Sigmoid { gamma, coef0 },
         Kernel::Precomputed,
@@ -147,11 +131,7 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
     let class_sizes: Vec<usize> = (0..classes).map(|_| random.random_range(1..4)).collect();
     let count = class_sizes.iter().sum::<usize>() + 3 * usize::from(classes == 0);
     let sparse = plain || kernel == Kernel::Precomputed || random.random();
-    let features = if kernel == Kernel::Precomputed {
-        count
-    } else {
-        4
-    };
+    let features = if kernel == Kernel::Precomputed { count } else { 4 };
     let row = |i: usize| match kernel {
         Kernel::Precomputed => vec![(i as u32, 1.0)],
         _ => (0..4)
@@ -168,25 +148,15 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
     let decision = |sides: &[Option<usize>; 2]| {
         let used = (0..count).filter(|&v| sides.contains(&class_of(v)) && random.random_bool(0.7));
         let vectors: Vec<u32> = used.map(|v| v as u32).collect();
-        Decision {
-            coefficients: vectors.iter().map(|_| real()).collect(),
-            vectors,
-            b: real(),
-        }
+        Decision { coefficients: vectors.iter().map(|_| real()).collect(), vectors, b: real() }
     };
     let decisions: Vec<Decision> = sides.iter().map(decision).collect();
     let calibration = random.random_bool(0.5).then(|| match task {
         Task::OneClass => Calibration::Marks(std::array::from_fn(|_| real())),
         Task::EpsilonSvr | Task::NuSvr => Calibration::Laplace(real().abs()),
-        _ => Calibration::Sigmoids(
-            sides
-                .iter()
-                .map(|_| Sigmoid {
-                    a: real(),
-                    b: real(),
-                })
-                .collect(),
-        ),
+        _ => {
+            Calibration::Sigmoids(sides.iter().map(|_| Sigmoid { a: real(), b: real() }).collect())
+        }
     });
     let label = |class: usize| match plain {
         true => Label::from_number(7.0 - 3.0 * class as f64),
@@ -202,21 +172,14 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
         decisions,
         scaling: None,
         calibration,
-        schema: Schema {
-            zero_based,
-            ..Schema::default()
-        },
+        schema: Schema { zero_based, ..Schema::default() },
         summary: None,
     };
     if !plain {
         let (shift, factor) = (real(), real());
         parts.scaling = Some(Scaling {
             kind: [Scale::Standard, Scale::Range][seed as usize % 2],
-            columns: vec![ColumnScale {
-                column: 0,
-                shift,
-                factor,
-            }],
+            columns: vec![ColumnScale { column: 0, shift, factor }],
         });
         parts.schema = Schema {
             feature_names: (0..features).map(|c| format!("x\n{c}")).collect(),
@@ -226,15 +189,7 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
             ignored_columns: vec![0, 2],
         };
         let [c, nu, tube, tolerance, objective, kkt_gap] = std::array::from_fn(|_| real());
-        parts.summary = Some(Summary {
-            rows: 99,
-            c,
-            nu,
-            tube,
-            tolerance,
-            objective,
-            kkt_gap,
-        });
+        parts.summary = Some(Summary { rows: 99, c, nu, tube, tolerance, objective, kkt_gap });
     }
     Model::new(parts).unwrap()
 }

@@ -65,63 +65,30 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("3,4\n3,4,1\n5,6,2\n", "line 1 has 2 cells"),
         ("7\n3,4,1\n5,6,2\n", "line 1 has 1 cell, 3 expected"),
         ("1,2,1\n3,4,1,9\n5,6,2\n", "line 2 has 4 cells, 3 expected"),
-        (
-            "1 kg,2,1\n3,4,1\n5,6,2\n",
-            "line 1, column 1 is not a number: \"1 kg\"",
-        ),
-        (
-            "NaN,2,1\n3,4,1\n5,6,2\n",
-            "line 1, column 1 is not a finite number",
-        ),
-        (
-            "n/a,?,a\n3,4,a\n5,6,b\n",
-            "line 1, column 1 is not a number",
-        ),
-        (
-            "#N/A,2,1\n3,4,1\n5,6,2\n",
-            "line 1, column 1 is not a number",
-        ),
-        (
-            "x,y,z\nn/a,n/a,a\n3,4,a\n5,6,b\n",
-            "line 2, column 1 (x) is not a number",
-        ),
+        ("1 kg,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a number: \"1 kg\""),
+        ("NaN,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a finite number"),
+        ("n/a,?,a\n3,4,a\n5,6,b\n", "line 1, column 1 is not a number"),
+        ("#N/A,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a number"),
+        ("x,y,z\nn/a,n/a,a\n3,4,a\n5,6,b\n", "line 2, column 1 (x) is not a number"),
         ("x,y,z\n(kg),(m),\n3,4,a\n5,6,b\n", "such as units"),
-        (
-            "1,2,1\n3,1e999,1\n5,6,2\n",
-            "line 2, column 2 is not a finite number",
-        ),
-        (
-            "1,2,1\r\n\r\n3,,1\r\n5,6,2\r\n",
-            "line 3, column 2 is empty",
-        ),
+        ("1,2,1\n3,1e999,1\n5,6,2\n", "line 2, column 2 is not a finite number"),
+        ("1,2,1\r\n\r\n3,,1\r\n5,6,2\r\n", "line 3, column 2 is empty"),
         ("1,2,1\n3,4,\n5,6,2\n", "line 2, column 3 is empty"),
         ("1,2,1\n3,4,NaN\n5,6,2\n", "line 2, column 3 has no label"),
         ("1,2,1\n3,4,#N/A\n5,6,2\n", "line 2, column 3 has no label"),
         ("x,y,z\n1,2,\n3,4,\n", "line 2, column 3 (z) is empty"),
         ("x,y,z\n1,2\n3,4\n", "line 2 has 2 cells, 3 expected"),
-        (
-            "x,y\n1,2,1\n3,4,2\n",
-            "line 1 names 2 columns, but line 2 has 3 cells",
-        ),
+        ("x,y\n1,2,1\n3,4,2\n", "line 1 names 2 columns, but line 2 has 3 cells"),
         ("id,x,z\nA1,2,1\nA2,4,2\n", "give this column to --ignore"),
-        (
-            "u,v\nred,a\nblue,b\n",
-            "line 2, column 1 (u) is not a number",
-        ),
+        ("u,v\nred,a\nblue,b\n", "line 2, column 1 (u) is not a number"),
         ("1,\"2,a\n3,4,b\n", "line 1, column 2 opens a quote"),
         ("1,2,a\n3,4,\"b\n5,6,a\n", "line 2, column 3 opens a quote"),
-        (
-            "1,2,a\n3,4,\"b\n5,6,\"a\"\n",
-            "line 2, column 3 opens a quote",
-        ),
+        ("1,2,a\n3,4,\"b\n5,6,\"a\"\n", "line 2, column 3 opens a quote"),
         ("1,2,a\n3,4,\"b\nc\"\n", "line 2, column 3 is not a label"),
         ("\"x\ny\",v,z\n1,2,a\n3,?,b\n", "line 4, column 2 (v)"),
         ("1,234\t2\ta\n3\t4\tb\n", "line 1, column 1 is ambiguous"),
         ("1.234;2;a\n3;4;b\n", "line 1, column 1 is ambiguous"),
-        (
-            "label,x,y\n1,2,3\n2,4,5\n",
-            "column 1 (label) looks like it",
-        ),
+        ("label,x,y\n1,2,3\n2,4,5\n", "column 1 (label) looks like it"),
         ("1.2.3,2,a\n3,4,b\n", "line 1, column 1 is not a number"),
         ("1;2;a\n3;--4;b\n", "line 2, column 2 is not a number"),
         ("1;2;a\n3;12,34,567;b\n", "line 2, column 2 is not a number"),
@@ -136,10 +103,7 @@ fn faults_are_named_and_no_row_is_dropped() {
     ] {
         assert_refused(read(text), cause);
     }
-    assert_refused(
-        read(b"1,caf\xe9\n2,caf\xe8\n"),
-        "line 1, column 2 is not UTF-8",
-    );
+    assert_refused(read(b"1,caf\xe9\n2,caf\xe8\n"), "line 1, column 2 is not UTF-8");
 }
 
 #[test]
@@ -160,11 +124,7 @@ fn first_rows_that_are_data_stay_data() {
 
 #[test]
 fn options_settle_what_the_content_cannot() {
-    let with = |header, format| ReadOptions {
-        header,
-        format,
-        ..ReadOptions::default()
-    };
+    let with = |header, format| ReadOptions { header, format, ..ReadOptions::default() };
     let rows = |text, options| read_with(text, &options).unwrap().rows().len();
     let counting = "0,1,2\n0.5,1.5,1\n2,3,0\n";
     assert_eq!(rows(counting, with(Some(true), DataFormat::Auto)), 2);
@@ -172,10 +132,7 @@ fn options_settle_what_the_content_cannot() {
     let narrow = "2,2\n0.5,1\n1.5,-1\n";
     assert_eq!(rows(narrow, with(None, DataFormat::Auto)), 2);
     assert_eq!(rows(narrow, with(None, DataFormat::Table)), 3);
-    assert_eq!(
-        rows("2,2\n0.5,3\n1.5,4\n", with(None, DataFormat::Counted)),
-        2
-    );
+    assert_eq!(rows("2,2\n0.5,3\n1.5,4\n", with(None, DataFormat::Counted)), 2);
     let counted = with(None, DataFormat::Counted);
     assert_refused(read_with(counting, &counted), "line 1 is not rows,columns");
 }
@@ -183,10 +140,7 @@ fn options_settle_what_the_content_cannot() {
 #[test]
 fn label_and_ignored_columns_go_by_name_or_number() {
     let text = "id,Kind,x,when,y\nA1,a,1.5,2024-05-01 12:30,-2\nA2,b,3,2024-05-01 12:45,4.25\n";
-    for options in [
-        choosing("kind", &["id", "when"]),
-        choosing("2", &["4", "1"]),
-    ] {
+    for options in [choosing("kind", &["id", "when"]), choosing("2", &["4", "1"])] {
         let data = read_with(text, &options).unwrap();
         assert_eq!(values(&data), VALUES[..4]);
         assert_eq!(labels(&data), ["a", "b"]);
@@ -195,11 +149,7 @@ fn label_and_ignored_columns_go_by_name_or_number() {
     }
     let refused =
         |label, ignore, cause| assert_refused(read_with(text, &choosing(label, ignore)), cause);
-    refused(
-        "sort",
-        &[],
-        "no column \"sort\": its header has \"id\", \"Kind\"",
-    );
+    refused("sort", &[], "no column \"sort\": its header has \"id\", \"Kind\"");
     refused("6", &[], "numbered 1 to 5");
     refused("0", &[], "numbered 1 to 5");
     refused("2", &["kind"], "column 2 (Kind) is both label and ignored");
@@ -208,30 +158,13 @@ fn label_and_ignored_columns_go_by_name_or_number() {
 
 #[test]
 fn labels_are_classes_numbers_or_optional() {
-    let read_as = |labels, text| {
-        read_with(
-            text,
-            &ReadOptions {
-                labels,
-                ..ReadOptions::default()
-            },
-        )
-    };
-    assert_eq!(
-        labels(&read("1,a b\n2,a\u{a0}b\n3,c\n").unwrap()),
-        ["a b", "a b", "c"]
-    );
+    let read_as = |labels, text| read_with(text, &ReadOptions { labels, ..ReadOptions::default() });
+    assert_eq!(labels(&read("1,a b\n2,a\u{a0}b\n3,c\n").unwrap()), ["a b", "a b", "c"]);
     assert_eq!(values(&read("1,250;a\n2;b\n").unwrap()), [1.25, 2.0]);
     let commas = read("1,5;0,5\n2,5;1,50\n3,5;1,5\n").unwrap();
     assert_eq!(labels(&commas), ["0.5", "1.5", "1.5"]);
-    assert_eq!(
-        labels(&read("1,\u{2212}1\n2,-1\n3,+1\n").unwrap()),
-        ["-1", "-1", "+1"]
-    );
-    assert_eq!(
-        labels(&read_as(Labels::Numbers, "1;2,5\n3;2,5\n").unwrap()),
-        ["2.5"; 2]
-    );
+    assert_eq!(labels(&read("1,\u{2212}1\n2,-1\n3,+1\n").unwrap()), ["-1", "-1", "+1"]);
+    assert_eq!(labels(&read_as(Labels::Numbers, "1;2,5\n3;2,5\n").unwrap()), ["2.5"; 2]);
     let worded = read_as(Labels::Numbers, "x,y\n1,2\n3,high\n");
     assert_refused(worded, "line 3, column 2 (y) is not a number");
     let features = |text| read_as(Labels::Optional, text).unwrap().rows().features();
@@ -246,13 +179,8 @@ fn random_tables_read_back_to_the_bit() {
     for seed in 0..200 {
         let mut random = seeded(seed);
         let (rows, features) = (random.random_range(2..400), random.random_range(1..30));
-        let (delimiter, mark) = [
-            (",", "."),
-            (";", ","),
-            ("\t", ","),
-            ("\t", "."),
-            ("  ", "."),
-        ][seed as usize % 5];
+        let (delimiter, mark) =
+            [(",", "."), (";", ","), ("\t", ","), ("\t", "."), ("  ", ".")][seed as usize % 5];
         let ending = ["\n", "\r\n", "\r"][random.random_range(0..3)];
         let quote = ["", "\""][random.random_range(0..2)];
         let (mut text, mut expected) = (String::new(), Vec::new());
@@ -264,11 +192,7 @@ fn random_tables_read_back_to_the_bit() {
             for _ in 0..features {
                 let value =
                     random.random_range(-1.0..1.0) * 10f64.powi(random.random_range(-20..20));
-                let cell = if random.random() {
-                    format!("{value:e}")
-                } else {
-                    value.to_string()
-                };
+                let cell = if random.random() { format!("{value:e}") } else { value.to_string() };
                 text += &format!("{quote}{}{quote}{delimiter}", cell.replace('.', mark));
                 expected.push(value);
             }
@@ -283,10 +207,7 @@ fn random_tables_read_back_to_the_bit() {
 fn reading_an_endless_stream_can_be_cancelled() {
     let polls = std::sync::atomic::AtomicUsize::new(0);
     let cancelled = || polls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) >= 3;
-    let control = Control {
-        cancelled: Some(&cancelled),
-        ..Control::default()
-    };
+    let control = Control { cancelled: Some(&cancelled), ..Control::default() };
     let source = Source::new("file", std::io::repeat(b'\n'));
     let outcome = read_dataset(source, &ReadOptions::default(), &control);
     assert!(matches!(outcome, Err(Error::Cancelled)));

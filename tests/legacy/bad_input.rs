@@ -9,24 +9,13 @@ use smo::ffi::status::{smo_last_error, smo_status};
 use crate::module::{Call, LIBRARY, State, Turn};
 use crate::problems::Problem;
 
-const CALLS: [Call; 5] = [
-    Call::Smo(5),
-    Call::Choice,
-    Call::First(1.0),
-    Call::Second,
-    Call::Random,
-];
+const CALLS: [Call; 5] = [Call::Smo(5), Call::Choice, Call::First(1.0), Call::Second, Call::Random];
 
 /// Checks the cause, and then replaces it so that the next check cannot pass on a stale one.
 #[track_caller]
 fn assert_cause(cause: &str) {
-    let message = unsafe { CStr::from_ptr(smo_last_error()) }
-        .to_str()
-        .unwrap();
-    assert!(
-        message.contains(cause),
-        "{message:?} does not say {cause:?}"
-    );
+    let message = unsafe { CStr::from_ptr(smo_last_error()) }.to_str().unwrap();
+    assert!(message.contains(cause), "{message:?} does not say {cause:?}");
     unsafe {
         smo_legacy_train_simplified(null(), 1.0, 1.0, -9, 0, null_mut(), null_mut(), null_mut())
     };
@@ -34,34 +23,10 @@ fn assert_cause(cause: &str) {
 
 fn broken_samples(problem: &Problem) -> [(s_Sample, &'static str); 4] {
     [
-        (
-            s_Sample {
-                countx: -1,
-                ..problem.raw()
-            },
-            "countx is -1",
-        ),
-        (
-            s_Sample {
-                countf: -2,
-                ..problem.raw()
-            },
-            "countf is -2",
-        ),
-        (
-            s_Sample {
-                x: null_mut(),
-                ..problem.raw()
-            },
-            "sample->x is NULL",
-        ),
-        (
-            s_Sample {
-                y: null_mut(),
-                ..problem.raw()
-            },
-            "sample->y is NULL",
-        ),
+        (s_Sample { countx: -1, ..problem.raw() }, "countx is -1"),
+        (s_Sample { countf: -2, ..problem.raw() }, "countf is -2"),
+        (s_Sample { x: null_mut(), ..problem.raw() }, "sample->x is NULL"),
+        (s_Sample { y: null_mut(), ..problem.raw() }, "sample->y is NULL"),
     ]
 }
 
@@ -80,16 +45,9 @@ fn steps_refuse_bad_indices_and_labels() {
     let mut problem = Problem::published();
     (problem.y[2], problem.y[3]) = (0.0, f64::NAN);
     assert_changes_nothing(|_, state| {
-        for (row, cause) in [
-            (-1, "is -1"),
-            (8, "index 8"),
-            (2, "y[2] is 0"),
-            (3, "y[3] is NaN"),
-        ] {
-            for (call, row) in CALLS
-                .map(|call| (call, row))
-                .into_iter()
-                .chain([(Call::Smo(row), 5)])
+        for (row, cause) in [(-1, "is -1"), (8, "index 8"), (2, "y[2] is 0"), (3, "y[3] is NaN")] {
+            for (call, row) in
+                CALLS.map(|call| (call, row)).into_iter().chain([(Call::Smo(row), 5)])
             {
                 assert_eq!(LIBRARY.call(call, &problem, state, row), 0);
                 assert_cause(cause);
@@ -118,13 +76,7 @@ fn steps_refuse_bad_pointers_counts_and_settings() {
             assert!(svm_parity(&mut sample, alpha, 0.0, errors).is_nan());
             assert_cause(cause);
         }
-        let (mut sample, mut empty) = (
-            problem.raw(),
-            s_Sample {
-                countx: 0,
-                ..problem.raw()
-            },
-        );
+        let (mut sample, mut empty) = (problem.raw(), s_Sample { countx: 0, ..problem.raw() });
         refuses(&raw mut empty, alpha, b, errors, "there are 0 rows");
         refuses(null_mut(), alpha, b, errors, "sample is NULL");
         refuses(&raw mut sample, null_mut(), b, errors, "alpha is NULL");
@@ -141,15 +93,8 @@ fn steps_refuse_bad_pointers_counts_and_settings() {
             ([1.0, f64::NAN, 0.0], "tolerance is NaN"),
             ([1.0, 1.0, -1.0], "epsilon is -1"),
         ] {
-            let settings = smo_legacy_settings {
-                c,
-                tolerance,
-                epsilon,
-            };
-            assert_eq!(
-                smo_legacy_alpha_choice(&settings, &sample, alpha, b, 0, errors),
-                0
-            );
+            let settings = smo_legacy_settings { c, tolerance, epsilon };
+            assert_eq!(smo_legacy_alpha_choice(&settings, &sample, alpha, b, 0, errors), 0);
             assert_cause(cause);
             let status = smo_legacy_train(&settings, &sample, null(), alpha, errors, null_mut());
             assert_eq!(status, smo_status::SMO_BAD_ARGUMENT);
@@ -181,33 +126,11 @@ fn whole_runs_refuse_bad_data() {
     for (sample, cause) in broken_samples(&problem) {
         refuses(sample, cause);
     }
-    refuses(
-        s_Sample {
-            countx: 0,
-            ..problem.raw()
-        },
-        "no rows",
-    );
-    refuses(
-        s_Sample {
-            countf: 0,
-            ..problem.raw()
-        },
-        "no features",
-    );
-    refuses(
-        s_Sample {
-            countx: 1,
-            ..problem.raw()
-        },
-        "two classes",
-    );
+    refuses(s_Sample { countx: 0, ..problem.raw() }, "no rows");
+    refuses(s_Sample { countf: 0, ..problem.raw() }, "no features");
+    refuses(s_Sample { countx: 1, ..problem.raw() }, "two classes");
     for (x, y, cause) in [
-        (
-            [1.0, f64::NAN],
-            [-1.0, 1.0],
-            "row 1, feature 0 (both from 0) is NaN",
-        ),
+        ([1.0, f64::NAN], [-1.0, 1.0], "row 1, feature 0 (both from 0) is NaN"),
         ([f64::INFINITY, 1.0], [-1.0, 1.0], "is inf"),
         ([1.0, 2.0], [0.0, 1.0], "y[0] is 0"),
         ([1.0, 2.0], [1.0, 2.0], "y[1] is 2"),
@@ -247,19 +170,11 @@ fn rows_times_features_may_pass_an_int() {
     let (mut y, mut state) = (vec![1.0; rows], State::zeros(rows));
     y[0] = -1.0;
     let (x, y) = (memory.cast::<f64>(), y.as_mut_ptr());
-    let mut sample = s_Sample {
-        countx: rows as i32,
-        countf: features as i32,
-        x,
-        y,
-    };
+    let mut sample = s_Sample { countx: rows as i32, countf: features as i32, x, y };
     let (alpha, b, errors) = state.pointers();
     unsafe {
         (*x, *x.add((rows - 1) * features)) = (-1.0, 1.0);
-        assert_eq!(
-            svm_smo(&mut sample, alpha, b, 0, rows as i32 - 1, errors),
-            1
-        );
+        assert_eq!(svm_smo(&mut sample, alpha, b, 0, rows as i32 - 1, errors), 1);
         libc::munmap(memory, bytes);
     }
     assert_eq!((state.alpha[0], state.alpha[rows - 1]), (0.5, 0.5));

@@ -16,20 +16,9 @@ fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
     let library = folder.join("covered.so");
     let user_flags = std::env::var("CFLAGS").unwrap_or_default();
     run(Command::new("gcc")
-        .args([
-            "--coverage",
-            "-ffp-contract=off",
-            "-shared",
-            "-fPIC",
-            "-Iinclude",
-        ])
+        .args(["--coverage", "-ffp-contract=off", "-shared", "-fPIC", "-Iinclude"])
         .args(user_flags.split_whitespace())
-        .args([
-            "-DTABLE=covered",
-            &format!("-DSOURCE={source:?}"),
-            "c_ref/table.c",
-            "-o",
-        ])
+        .args(["-DTABLE=covered", &format!("-DSOURCE={source:?}"), "c_ref/table.c", "-o"])
         .arg(&library));
     unsafe {
         let name = CString::new(library.to_str().unwrap()).unwrap();
@@ -40,10 +29,7 @@ fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
         libc::dlclose(handle);
     }
     let counts = folder.join("covered.so-table.gcda");
-    let report = run(Command::new(gcov)
-        .args(["--stdout", "-b", "-c"])
-        .arg(counts))
-    .stdout;
+    let report = run(Command::new(gcov).args(["--stdout", "-b", "-c"]).arg(counts)).stdout;
     let (report, mut line, mut untaken) = (String::from_utf8_lossy(&report), "", Vec::new());
     assert!(report.matches("branch ").count() > 80);
     for text in report.lines() {
@@ -54,9 +40,7 @@ fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
         }
     }
     // No step leaves an alpha above C, so the test for that when printing cannot fail.
-    let unreachable = untaken
-        .iter()
-        .position(|line| line.contains("alpha[i] <= C"));
+    let unreachable = untaken.iter().position(|line| line.contains("alpha[i] <= C"));
     untaken.remove(unreachable.expect("an alpha above C was printed"));
     untaken
 }
@@ -78,10 +62,6 @@ fn every_branch_of_the_c_is_taken() {
     let Some(gcov) = program("gcov") else { return };
     let real = option_env!("SMO_LEGACY_SOURCE").filter(|path| !path.is_empty());
     for source in real.into_iter().chain(["c_ref/reference.c"]) {
-        assert_eq!(
-            untaken_branches(&gcov, Path::new(source)),
-            [""; 0],
-            "{source}"
-        );
+        assert_eq!(untaken_branches(&gcov, Path::new(source)), [""; 0], "{source}");
     }
 }

@@ -23,9 +23,7 @@ fn any_state_is_measured_and_finished() {
         let (problem, mut dice) = (Problem::awkward(seed, &[1.0, 0.01, 30.0]), Dice::new(seed));
         let mut state = State::zeros(problem.rows());
         state.b = dice.normal();
-        state
-            .alpha
-            .fill_with(|| dice.pick(&[0.0, 0.0, 1.0, 0.3, 1e-17]));
+        state.alpha.fill_with(|| dice.pick(&[0.0, 0.0, 1.0, 0.3, 1e-17]));
         let expected = problem.violation(1.0, &state.alpha, state.b);
         approx::assert_relative_eq!(
             violation(&problem, &state),

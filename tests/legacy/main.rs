@@ -20,9 +20,7 @@ use std::process::{Command, Output};
 
 /// An empty folder.
 fn scratch(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join("legacy")
-        .join(name);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("legacy").join(name);
     if folder.exists() {
         std::fs::remove_dir_all(&folder).unwrap();
     }

@@ -41,11 +41,7 @@ pub const LIBRARY: Module = Module {
 };
 
 /// The macros that build.rs gives the module `edited`.
-pub const EDITED: Settings = Settings {
-    c: 0.3,
-    tolerance: 0.05,
-    epsilon: 1e-6,
-};
+pub const EDITED: Settings = Settings { c: 0.3, tolerance: 0.05, epsilon: 1e-6 };
 
 #[link(name = "reference")]
 #[link(name = "edited")]
@@ -84,19 +80,11 @@ pub struct State {
 
 impl State {
     pub fn zeros(rows: usize) -> Self {
-        Self {
-            alpha: vec![0.0; rows],
-            b: 0.0,
-            errors: vec![0.0; rows],
-        }
+        Self { alpha: vec![0.0; rows], b: 0.0, errors: vec![0.0; rows] }
     }
 
     pub fn pointers(&mut self) -> (Doubles, Doubles, Doubles) {
-        (
-            self.alpha.as_mut_ptr(),
-            &raw mut self.b,
-            self.errors.as_mut_ptr(),
-        )
+        (self.alpha.as_mut_ptr(), &raw mut self.b, self.errors.as_mut_ptr())
     }
 }
 
@@ -120,13 +108,7 @@ impl Module {
     }
 
     pub fn product(&self, a: &[f64], b: &[f64]) -> f64 {
-        unsafe {
-            (self.kernel)(
-                a.len() as c_int,
-                a.as_ptr().cast_mut(),
-                b.as_ptr().cast_mut(),
-            )
-        }
+        unsafe { (self.kernel)(a.len() as c_int, a.as_ptr().cast_mut(), b.as_ptr().cast_mut()) }
     }
 
     /// The loop of `svm`, as a caller would write it, for at most `calls` calls.

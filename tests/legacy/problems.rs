@@ -42,11 +42,7 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(x: &[f64], y: &[f64]) -> Self {
-        Self {
-            features: x.len() / y.len(),
-            x: x.to_vec(),
-            y: y.to_vec(),
-        }
+        Self { features: x.len() / y.len(), x: x.to_vec(), y: y.to_vec() }
     }
 
     /// The 8 rows published with the module.
@@ -74,12 +70,7 @@ impl Problem {
         let mut problem = Self::gaussian(rows, features, seed);
         let (scale, whole) = (dice.pick(scales), dice.pick(&[true, false]));
         for value in &mut problem.x {
-            *value = scale
-                * if whole {
-                    (*value * 2.0).round()
-                } else {
-                    *value
-                };
+            *value = scale * if whole { (*value * 2.0).round() } else { *value };
         }
         for _ in 0..dice.pick(&[0, 0, 1, rows / 2]) {
             let (from, to) = (dice.below(rows) * features, dice.below(rows) * features);
@@ -94,10 +85,7 @@ impl Problem {
         let text = std::fs::read_to_string(path).unwrap();
         let has_sizes = path.extension().is_some_and(|extension| extension == "csv");
         for line in text.lines().skip(has_sizes.into()) {
-            x.extend(
-                line.split([',', '\t'])
-                    .map(|cell| cell.parse::<f64>().unwrap()),
-            );
+            x.extend(line.split([',', '\t']).map(|cell| cell.parse::<f64>().unwrap()));
             y.extend(x.pop());
         }
         Self::new(&x, &y)

@@ -10,11 +10,7 @@ const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclu
 
 /// Where `cargo test` leaves the libraries.
 fn libraries() -> PathBuf {
-    std::env::current_exe()
-        .unwrap()
-        .parent()
-        .unwrap()
-        .to_owned()
+    std::env::current_exe().unwrap().parent().unwrap().to_owned()
 }
 
 fn build(example: &str, library: &str) -> PathBuf {
@@ -34,20 +30,14 @@ fn printed(command: &mut Command) -> String {
 
 /// Checks what an example prints with each library, alone and under valgrind.
 fn assert_prints(example: &str, expected: &str) {
-    for library in [
-        &format!("libsmo{}", std::env::consts::DLL_SUFFIX),
-        "libsmo.a",
-    ] {
+    for library in [&format!("libsmo{}", std::env::consts::DLL_SUFFIX), "libsmo.a"] {
         let binary = build(example, library);
         assert_eq!(printed(&mut Command::new(&binary)), expected);
         let Some(valgrind) = program("valgrind") else {
             continue;
         };
         let options = ["-q", "--error-exitcode=1", "--leak-check=full"];
-        assert_eq!(
-            printed(Command::new(valgrind).args(options).arg(binary)),
-            expected
-        );
+        assert_eq!(printed(Command::new(valgrind).args(options).arg(binary)), expected);
     }
 }
 
@@ -85,9 +75,7 @@ fn compiles(folder: &Path, source: &str) -> bool {
     let [c, cpp] = [("cc", "-xc", "-std=c99"), ("c++", "-xc++", "-std=c++11")].map(
         |(compiler, language, standard)| {
             let mut command = Command::new(compiler);
-            command
-                .args(STRICT)
-                .args([language, standard, "-fsyntax-only"]);
+            command.args(STRICT).args([language, standard, "-fsyntax-only"]);
             command.arg(&file).output().unwrap().status.success()
         },
     );
@@ -113,10 +101,7 @@ fn a_programs_own_sample_must_have_our_layout() {
     let folder = scratch("layouts");
     for (fields, fits) in [
         ("int countx, countf; double *x, *y;", true),
-        (
-            "int countx, countf; const double *x, *y; char name[9];",
-            true,
-        ),
+        ("int countx, countf; const double *x, *y; char name[9];", true),
         ("int countf, countx; double *x, *y;", false),
         ("double *x, *y; int countx, countf;", false),
         ("int countx, countf; double *y, *x;", false),

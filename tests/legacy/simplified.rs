@@ -19,23 +19,13 @@ fn scripted(problem: &Problem, c: f64) -> (Fit, Vec<usize>) {
         let turn = asked.len();
         (row + 1 + turn * (turn + 3) / 2 % (rows - 1)) % rows
     };
-    let simplified = Simplified {
-        c,
-        passes: 5,
-        ..Simplified::default()
-    };
+    let simplified = Simplified { c, passes: 5, ..Simplified::default() };
     let fit = simplified_loop(problem.sample(), simplified, partner, &Control::default());
     (fit.unwrap(), asked)
 }
 
 fn train(problem: &Problem, seed: u64) -> Fit {
-    train_simplified(
-        problem.sample(),
-        Simplified::default(),
-        seed,
-        &Control::default(),
-    )
-    .unwrap()
+    train_simplified(problem.sample(), Simplified::default(), seed, &Control::default()).unwrap()
 }
 
 /// The values come from running the Python listing on these rows with the same partners.
@@ -56,28 +46,10 @@ fn scripted_steps_match_the_listing() {
     };
     let alpha = [0.060378201, 0.143554945, 0.215394236, 0.0, 0.867782507, 1.0];
     check(3, 1.0, (96, 11439), 1.962721502, &alpha);
-    let alpha = [
-        0.397515276,
-        0.218555301,
-        0.411394068,
-        0.03607556,
-        0.445721518,
-        0.5,
-        0.0,
-        0.5,
-    ];
+    let alpha = [0.397515276, 0.218555301, 0.411394068, 0.03607556, 0.445721518, 0.5, 0.0, 0.5];
     check(4, 0.5, (185, 40222), 1.546753431, &alpha);
-    let alpha = [
-        0.0,
-        0.138650706,
-        0.118684795,
-        0.0,
-        0.189054004,
-        0.25,
-        0.160015821,
-        0.25,
-        0.170896086,
-    ];
+    let alpha =
+        [0.0, 0.138650706, 0.118684795, 0.0, 0.189054004, 0.25, 0.160015821, 0.25, 0.170896086];
     check(6, 0.25, (155, 45181), 1.096479542, &alpha);
     let alpha = [
         0.142947495,
@@ -130,14 +102,8 @@ fn the_listings_data_gives_its_published_line_under_any_seed() {
     };
     let problem = Problem::read(&path);
     for seed in 0..5 {
-        let (mut w, mut fit) = (
-            [0.0; 2],
-            smo_legacy_fit {
-                b: 0.0,
-                objective: 0.0,
-                finisher_ran: 0,
-            },
-        );
+        let (mut w, mut fit) =
+            ([0.0; 2], smo_legacy_fit { b: 0.0, objective: 0.0, finisher_ran: 0 });
         let status = unsafe {
             smo_legacy_train_simplified(
                 &problem.raw(),

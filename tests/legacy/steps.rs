@@ -8,16 +8,11 @@ use crate::common::shared;
 use crate::module::{Call, EDITED, LIBRARY, Module, State, Turn, edited, real_module, reference};
 use crate::problems::{Dice, Problem};
 
-const SCALES: &[f64] = &[
-    1.0, 1.0, 1.0, 0.1, 0.01, 1e-7, 1e-170, 30.0, 1e6, 1e154, 1e200,
-];
+const SCALES: &[f64] = &[1.0, 1.0, 1.0, 0.1, 0.01, 1e-7, 1e-170, 30.0, 1e6, 1e154, 1e200];
 
 /// Every module that the library must agree with.
 pub fn c_modules() -> Vec<Module> {
-    [Some(reference), real_module()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [Some(reference), real_module()].into_iter().flatten().collect()
 }
 
 /// FNV-1a over whole words, with a shift so that sign bits cannot cancel.
@@ -33,13 +28,7 @@ fn fingerprint(turn: &Turn, result: f64, state: &State) -> u64 {
     let others = [result, state.b, turn.rand().into()];
     let values = state.alpha.iter().chain(&state.errors).chain(&others);
     // Which NaN an operation gives is the compiler's and the processor's choice.
-    hash(values.map(|value| {
-        if value.is_nan() {
-            u64::MAX
-        } else {
-            value.to_bits()
-        }
-    }))
+    hash(values.map(|value| if value.is_nan() { u64::MAX } else { value.to_bits() }))
 }
 
 /// A fingerprint for each call of a capped loop, and then for each of a series of calls of all
@@ -77,10 +66,7 @@ pub fn seeded_trace(turn: &Turn, module: &Module, c: f64, seed: u32) -> Vec<u64>
 
 fn assert_same(ours: &[u64], theirs: &[u64], problem: impl std::fmt::Display) {
     let call = ours.iter().zip(theirs).position(|(a, b)| a != b);
-    assert!(
-        ours == theirs,
-        "problem {problem} differs from call {call:?} on"
-    );
+    assert!(ours == theirs, "problem {problem} differs from call {call:?} on");
 }
 
 #[test]
@@ -135,12 +121,8 @@ fn real_data_leaves_the_same_bits_after_every_call() {
 #[test]
 #[cfg(target_env = "gnu")]
 fn states_match_those_recorded_from_the_real_module() {
-    const RECORDED: [u64; 4] = [
-        0xe5a76e9d7ad7fbc8,
-        0x33b8ec56089aca84,
-        0x98a82e9731645f86,
-        0x8fef538d0424775f,
-    ];
+    const RECORDED: [u64; 4] =
+        [0xe5a76e9d7ad7fbc8, 0x33b8ec56089aca84, 0x98a82e9731645f86, 0x8fef538d0424775f];
     let turn = Turn::take();
     for module in c_modules().iter().rev().chain([&LIBRARY]) {
         let hashes = [0, 100, 200, 300].map(|start| {
@@ -170,11 +152,8 @@ fn shapes_that_fill_vector_lanes_in_every_way_leave_the_same_bits() {
 
 #[test]
 fn settings_stand_in_for_edited_macros() {
-    const SETTINGS: smo_legacy_settings = smo_legacy_settings {
-        c: EDITED.c,
-        tolerance: EDITED.tolerance,
-        epsilon: EDITED.epsilon,
-    };
+    const SETTINGS: smo_legacy_settings =
+        smo_legacy_settings { c: EDITED.c, tolerance: EDITED.tolerance, epsilon: EDITED.epsilon };
     macro_rules! with_settings {
         ($function:ident $(, $extra:ident: $type:ty)?) => {{
             unsafe extern "C" fn bound(

@@ -19,33 +19,15 @@ pub const CALLS: usize = 200_000;
 
 /// `smo_legacy_train`, drawing from `rand()` unless there is a seed.
 fn train(problem: &Problem, settings: Settings, seed: Option<u64>) -> Fit {
-    let Settings {
-        c,
-        tolerance,
-        epsilon,
-    } = settings;
-    let settings = smo_legacy_settings {
-        c,
-        tolerance,
-        epsilon,
-    };
+    let Settings { c, tolerance, epsilon } = settings;
+    let settings = smo_legacy_settings { c, tolerance, epsilon };
     let (mut alpha, mut weights) = (vec![9.0; problem.rows()], vec![9.0; problem.features]);
-    let mut fit = smo_legacy_fit {
-        b: 9.0,
-        objective: 9.0,
-        finisher_ran: 9,
-    };
+    let mut fit = smo_legacy_fit { b: 9.0, objective: 9.0, finisher_ran: 9 };
     let seed = seed.as_ref().map_or(null(), std::ptr::from_ref);
     let (alphas, w) = (alpha.as_mut_ptr(), weights.as_mut_ptr());
     let status = unsafe { smo_legacy_train(&settings, &problem.raw(), seed, alphas, w, &mut fit) };
     assert_eq!(status, SMO_OK, "{problem:?}");
-    Fit {
-        alpha,
-        weights,
-        b: fit.b,
-        objective: fit.objective,
-        finisher_ran: fit.finisher_ran == 1,
-    }
+    Fit { alpha, weights, b: fit.b, objective: fit.objective, finisher_ran: fit.finisher_ran == 1 }
 }
 
 /// Checks a run against `module`'s loop under the same seed, and says whether that was right.
@@ -65,11 +47,7 @@ fn compare(
     problem.assert_optimal(settings.c, settings.tolerance, &fit.alpha, fit.b);
     let right = ended && passes_own_test(module, settings, problem, &theirs);
     if ended {
-        assert_eq!(
-            (fit.finisher_ran, turn.rand()),
-            (!right, their_next),
-            "seed {seed}"
-        );
+        assert_eq!((fit.finisher_ran, turn.rand()), (!right, their_next), "seed {seed}");
     }
     if right {
         let bits = |alpha: &[f64], b| alpha.iter().chain([&b]).map(|v| v.to_bits()).collect();
@@ -112,24 +90,14 @@ fn seeded_problems_get_the_cs_bits_where_it_is_right_and_the_optimum_elsewhere()
             right += 1;
         }
     }
-    assert!(
-        (1000..2800).contains(&right),
-        "both kinds must be common: {right}"
-    );
+    assert!((1000..2800).contains(&right), "both kinds must be common: {right}");
 }
 
 #[test]
 fn settings_stand_in_for_edited_macros() {
     let turn = Turn::take();
     for seed in 0..300 {
-        compare(
-            &turn,
-            &edited,
-            EDITED,
-            &Problem::awkward(seed, SCALES),
-            seed,
-            CALLS,
-        );
+        compare(&turn, &edited, EDITED, &Problem::awkward(seed, SCALES), seed, CALLS);
     }
 }
 
@@ -142,16 +110,8 @@ fn wide_problems_get_the_cs_bits() {
         for (at, value) in problem.x.iter_mut().enumerate() {
             *value = *value * spread + (1.0 - spread) * problem.y[at / features];
         }
-        let is_right = |seed| {
-            compare(
-                &turn,
-                &the_c(),
-                Settings::LEGACY,
-                &problem,
-                seed,
-                usize::MAX,
-            )
-        };
+        let is_right =
+            |seed| compare(&turn, &the_c(), Settings::LEGACY, &problem, seed, usize::MAX);
         assert!((0..10).any(is_right), "{rows} x {features}");
     }
 }
@@ -161,14 +121,7 @@ fn a_slow_loop_that_is_right_is_not_taken_for_a_stall() {
     let turn = Turn::take();
     for scale in [1000.0, 2000.0] {
         let problem = Problem::new(&[-scale, 0.0, 2.0 * scale], &[1.0, -1.0, 1.0]);
-        assert!(compare(
-            &turn,
-            &the_c(),
-            Settings::LEGACY,
-            &problem,
-            1,
-            usize::MAX
-        ));
+        assert!(compare(&turn, &the_c(), Settings::LEGACY, &problem, 1, usize::MAX));
         assert_prints_the_same(&turn, &problem, 1);
     }
 }
@@ -210,10 +163,7 @@ fn every_case_gives_its_listed_optimum() {
             w,
             epsilon = if w == 0.0 { 1e-5 } else { 1e-5 * f64::abs(w) }
         );
-        assert!(
-            (least_b - T..=most_b + T).contains(&fit.b),
-            "{name}: {fit:?}"
-        );
+        assert!((least_b - T..=most_b + T).contains(&fit.b), "{name}: {fit:?}");
         let probes = format!("{:.6} {:.6}\n", 0.0 - fit.b, 5.0 * fit.weights[0] - fit.b);
         let printed = turn.svm(&LIBRARY, problem.raw(), 1);
         assert!(printed.ends_with(&probes), "{name}: {printed}");
@@ -247,24 +197,16 @@ fn a_seed_repeats_and_leaves_rand_alone() {
 #[test]
 fn a_run_can_be_cancelled() {
     let problem = Problem::gaussian(300, 3, 1);
-    let control = Control {
-        cancelled: Some(&|| true),
-        ..Control::default()
-    };
+    let control = Control { cancelled: Some(&|| true), ..Control::default() };
     let platt = classic::train_platt(problem.sample(), Settings::LEGACY, seeded(1), &control);
     let simplified = classic::train_simplified(problem.sample(), Default::default(), 1, &control);
-    assert!(matches!(
-        [platt, simplified],
-        [Err(Error::Cancelled), Err(Error::Cancelled)]
-    ));
+    assert!(matches!([platt, simplified], [Err(Error::Cancelled), Err(Error::Cancelled)]));
 }
 
 #[test]
 fn a_million_rows_fit_on_a_small_stack() {
     let y: Vec<f64> = (0..1_000_000).map(|row| [-1.0, 1.0][row % 2]).collect();
-    let x: Vec<f64> = (y.iter().enumerate())
-        .map(|(row, y)| y * (1 + row / 2) as f64)
-        .collect();
+    let x: Vec<f64> = (y.iter().enumerate()).map(|(row, y)| y * (1 + row / 2) as f64).collect();
     let run = move || Turn::take().svm(&LIBRARY, Problem::new(&x, &y).raw(), 1);
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(run);
     let printed = thread.unwrap().join().unwrap();

@@ -125,11 +125,7 @@ fn python_gives_its_usual_results() {
     let folder = folder_with_data("python");
     let [found, expected] = [true, false].map(|with_ours| {
         let mut python = client(Path::new("/usr/bin/python3"), &folder, with_ours);
-        let printed = c::run(
-            python
-                .arg(c::source("tests/libsvm/client.py"))
-                .args(OPTIONS),
-        );
+        let printed = c::run(python.arg(c::source("tests/libsvm/client.py")).args(OPTIONS));
         let (library, results) = printed.split_once('\n').unwrap();
         assert_eq!(Path::new(library) == ours(3), with_ours, "{library}");
         results.to_owned()

@@ -47,15 +47,7 @@ fn a_program_sees_what_it_sees_with_libsvm() {
     let found = c::run(&mut c::under_valgrind(&probe).unwrap_or(c::command(&probe)));
     // The later releases allow one-class probabilities, and print a regression before its folds.
     let common = |text: &str| {
-        let printed = [
-            "finished",
-            "nu =",
-            "epsilon =",
-            "obj =",
-            "nSV =",
-            "Prob",
-            "z:",
-        ];
+        let printed = ["finished", "nu =", "epsilon =", "obj =", "nSV =", "Prob", "z:"];
         let differs = |line: &str| {
             line.starts_with("p.probability = 1") || printed.iter().any(|p| line.starts_with(p))
         };

@@ -51,11 +51,7 @@ fn the_example_separates_its_ring() {
 #[test]
 fn the_header_serves_c_and_cpp_alone_or_beside_the_legacy_one() {
     let folder = c::scratch("header");
-    let orders = [
-        &["smo.h"][..],
-        &["smo.h", "smo_legacy.h", "smo.h"],
-        &["smo_legacy.h", "smo.h"],
-    ];
+    let orders = [&["smo.h"][..], &["smo.h", "smo_legacy.h", "smo.h"], &["smo_legacy.h", "smo.h"]];
     let file = folder.join("main");
     for (compiler, language, standard) in [("cc", "c", "-std=c99"), ("c++", "c++", "-std=c++11")] {
         for headers in orders {

@@ -17,10 +17,7 @@ pub fn settings(report: &mut Report, model: &Model) {
     if let Kernel::Polynomial { degree, .. } = parts.kernel {
         report.fact("degree", degree);
     }
-    for (key, value) in [
-        ("gamma", parts.kernel.gamma()),
-        ("coef0", parts.kernel.coef0()),
-    ] {
+    for (key, value) in [("gamma", parts.kernel.gamma()), ("coef0", parts.kernel.coef0())] {
         if let Some(value) = value {
             report.fact(key, value);
         }

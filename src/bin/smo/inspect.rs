@@ -68,16 +68,14 @@ fn columns_as_json(report: &mut Report, model: &Model, planes: &[Hyperplane]) {
     }
     if planes.len() > 1 {
         let classes = model.classes();
-        let each = smo::pairs(classes.len())
-            .zip(planes)
-            .map(|((i, j), plane)| {
-                json!({
-                    "negative": classes[i].text(),
-                    "positive": classes[j].text(),
-                    "weights": describe::weights(model, plane),
-                    "b": plane.b,
-                })
-            });
+        let each = smo::pairs(classes.len()).zip(planes).map(|((i, j), plane)| {
+            json!({
+                "negative": classes[i].text(),
+                "positive": classes[j].text(),
+                "weights": describe::weights(model, plane),
+                "b": plane.b,
+            })
+        });
         report.json_only("pairs", each.collect::<Value>());
     }
 }

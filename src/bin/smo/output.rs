@@ -38,10 +38,7 @@ impl Output {
         if let Some(mut draft) = draft {
             *draft = file.draft().map(Path::to_owned);
         }
-        Ok(Self {
-            name: path.display().to_string(),
-            sink: Sink::File(file),
-        })
+        Ok(Self { name: path.display().to_string(), sink: Sink::File(file) })
     }
 
     pub fn writer(&mut self) -> &mut dyn Write {
@@ -72,10 +69,7 @@ pub fn write(
 
 /// Names the stream in an error.
 pub fn failure(name: &str) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::Io {
-        name: name.into(),
-        cause,
-    }
+    move |cause| Error::Io { name: name.into(), cause }
 }
 
 /// Refuses, before any work is done, a path that cannot be written or is one of the `inputs`.

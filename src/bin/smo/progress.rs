@@ -22,10 +22,7 @@ pub struct Progress {
 impl Progress {
     /// A bar that shows the share done.
     fn share(verb: &str, quiet: bool) -> Self {
-        Self::new(
-            &format!("{verb} {{wide_bar}} {{percent}}% {{elapsed}}"),
-            quiet,
-        )
+        Self::new(&format!("{verb} {{wide_bar}} {{percent}}% {{elapsed}}"), quiet)
     }
 
     /// A count of rows, for a stream whose length is not known.

@@ -27,9 +27,8 @@ impl Report {
 
     /// Adds a table for a reader. Its first row is the heading.
     pub fn table(&mut self, rows: &[Vec<String>]) {
-        let rows: Vec<Vec<String>> = (rows.iter())
-            .map(|row| row.iter().map(|cell| one_line(cell)).collect())
-            .collect();
+        let rows: Vec<Vec<String>> =
+            (rows.iter()).map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
         let width = |j: usize| rows.iter().map(|row| row[j].chars().count()).max();
         let widths: Vec<usize> = (0..rows[0].len()).filter_map(width).collect();
         for row in &rows {

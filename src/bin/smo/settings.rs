@@ -23,11 +23,8 @@ const KERNELS: Names<KernelKind> = &[
     (KernelKind::Sigmoid, &["sigmoid", "3"]),
     (KernelKind::Precomputed, &["precomputed", "4"]),
 ];
-pub const SCALES: Names<Scale> = &[
-    (Scale::None, &["none"]),
-    (Scale::Standard, &["standard"]),
-    (Scale::Range, &["range"]),
-];
+pub const SCALES: Names<Scale> =
+    &[(Scale::None, &["none"]), (Scale::Standard, &["standard"]), (Scale::Range, &["range"])];
 
 /// Parses any of the names.
 pub fn named<T: Copy + Send + Sync>(names: Names<T>) -> impl TypedValueParser<Value = T> {

@@ -51,10 +51,7 @@ impl<L: Lookup> Platt<'_, L> {
     pub(super) fn examine(&mut self, row: usize, random: &mut impl FnMut() -> u32) -> bool {
         let error = self.error(row);
         let slack = self.sample.y[row] * error;
-        let anchor = &mut Anchor {
-            row,
-            error: Some(error),
-        };
+        let anchor = &mut Anchor { row, error: Some(error) };
         self.settings.violation(self.state.alpha[row], slack) > self.settings.tolerance
             && (self.try_best_partner(anchor, error)
                 || self.try_free_partners(anchor, random())
@@ -109,11 +106,7 @@ impl<L: Lookup> Platt<'_, L> {
     }
 
     fn step_within(&mut self, anchor: &mut Anchor, j: usize, low: f64, high: f64) -> bool {
-        let Settings {
-            c,
-            tolerance,
-            epsilon,
-        } = self.settings;
+        let Settings { c, tolerance, epsilon } = self.settings;
         let i = anchor.row;
         let (y_i, y_j) = (self.sample.y[i], self.sample.y[j]);
         let (old_i, old_j) = (self.state.alpha[i], self.state.alpha[j]);
@@ -165,10 +158,9 @@ impl<L: Lookup> Platt<'_, L> {
         let new_b = step.threshold(**b, c);
         let shift_b = new_b - **b;
         **b = new_b;
-        self.lookup
-            .each_free_product(alpha, [i, j], |row, [with_i, with_j]| {
-                errors[row] += shift_i * with_i + shift_j * with_j - shift_b;
-            });
+        self.lookup.each_free_product(alpha, [i, j], |row, [with_i, with_j]| {
+            errors[row] += shift_i * with_i + shift_j * with_j - shift_b;
+        });
         for (row, old, new) in [(i, old_i, new_i), (j, old_j, new_j)] {
             // Not always true, and the main reason why the C can end on a wrong model.
             errors[row] = 0.0;

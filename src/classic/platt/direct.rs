@@ -49,13 +49,9 @@ impl Lookup for Direct<'_> {
         mut visit: impl FnMut(usize, [f64; 2]),
     ) {
         let points = [self.sample.row(i), self.sample.row(j)];
-        fold_products(
-            self.sample,
-            self.free(alpha),
-            points,
-            (),
-            move |(), row, products| visit(row, products),
-        );
+        fold_products(self.sample, self.free(alpha), points, (), move |(), row, products| {
+            visit(row, products)
+        });
     }
 
     fn moved(&mut self, _row: usize, _old: f64, _new: f64) {}

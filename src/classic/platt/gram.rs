@@ -29,9 +29,7 @@ impl<'a> Gram<'a> {
         (fits && sample.features() >= MIN_FEATURES).then(|| Self {
             sample,
             lines: vec![Vec::new(); rows],
-            squares: (0..rows)
-                .map(|row| dot(sample.row(row), sample.row(row)))
-                .collect(),
+            squares: (0..rows).map(|row| dot(sample.row(row), sample.row(row))).collect(),
             sums: vec![(0, [0.0; BLOCK]); rows.div_ceil(BLOCK)],
             steps: 0,
         })

@@ -33,18 +33,10 @@ pub fn train_platt(
     let mut platt = Platt {
         sample,
         settings,
-        state: State {
-            alpha: &mut alpha,
-            b: &mut b,
-            errors: &mut vec![0.0; sample.rows()],
-        },
+        state: State { alpha: &mut alpha, b: &mut b, errors: &mut vec![0.0; sample.rows()] },
         lookup: Tracked::new(sample, settings.c),
     };
-    let ended = outer_loop(
-        &mut platt,
-        &mut random,
-        Watch::new(sample, settings, control),
-    )?;
+    let ended = outer_loop(&mut platt, &mut random, Watch::new(sample, settings, control))?;
     let mut lookup = platt.lookup;
     let decision = |row| lookup.sum(&alpha, row) - b;
     if ended && worst_violation(sample, settings, &alpha, decision) <= settings.tolerance {

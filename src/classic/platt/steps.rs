@@ -20,12 +20,7 @@ impl<'a> Steps<'a> {
         sample.check_length(state.alpha, "alpha")?;
         sample.check_length(state.errors, "the error cache")?;
         let c = settings.c;
-        Ok(Self(Platt {
-            sample,
-            settings,
-            state,
-            lookup: Direct { sample, c },
-        }))
+        Ok(Self(Platt { sample, settings, state, lookup: Direct { sample, c } }))
     }
 
     /// Optimises the alphas of two rows together: `svm_smo`.

@@ -22,11 +22,9 @@ pub(super) fn or_report<T>(refusal: T, body: impl FnOnce() -> Result<T, Failure>
 fn tell_once(failure: Failure) {
     // Messages that differ only in their numbers have one cause.
     let mut hasher = DefaultHasher::new();
-    (failure
-        .message
-        .split(|symbol: char| !symbol.is_alphanumeric()))
-    .filter(|word| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
-    .for_each(|word| hasher.write(word.as_bytes()));
+    (failure.message.split(|symbol: char| !symbol.is_alphanumeric()))
+        .filter(|word| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
+        .for_each(|word| hasher.write(word.as_bytes()));
     let cause = hasher.finish() | 1;
     for slot in &TOLD {
         match slot.compare_exchange(0, cause, Relaxed, Relaxed) {

@@ -29,10 +29,6 @@ pub(super) unsafe fn borrow<'a>(sample: *const s_Sample) -> Result<Sample<'a>, F
         let rows = count(sample.countx, "sample->countx")?;
         let features = count(sample.countf, "sample->countf")?;
         let x = slice(sample.x, rows.saturating_mul(features), "sample->x")?;
-        Ok(Sample::new(
-            x,
-            features,
-            slice(sample.y, rows, "sample->y")?,
-        )?)
+        Ok(Sample::new(x, features, slice(sample.y, rows, "sample->y")?)?)
     }
 }

@@ -38,9 +38,5 @@ pub(super) unsafe fn read(settings: *const smo_legacy_settings) -> Result<Settin
     }
     // SAFETY: the caller vouches for it.
     let given = unsafe { reference(settings, "settings") }?;
-    Ok(Settings {
-        c: given.c,
-        tolerance: given.tolerance,
-        epsilon: given.epsilon,
-    })
+    Ok(Settings { c: given.c, tolerance: given.tolerance, epsilon: given.epsilon })
 }

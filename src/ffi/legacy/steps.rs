@@ -38,12 +38,7 @@ pub unsafe extern "C" fn svm_parity(
     or_report(f64::NAN, || unsafe {
         let sample = sample::borrow(sample)?;
         let alpha = slice(alpha, sample.rows(), "alpha")?;
-        Ok(classic::decision(
-            sample,
-            alpha,
-            b,
-            slice(x, sample.features(), "x")?,
-        )?)
+        Ok(classic::decision(sample, alpha, b, slice(x, sample.features(), "x")?)?)
     })
 }
 
@@ -184,17 +179,7 @@ pub unsafe extern "C" fn smo_legacy_alpha_choice_first(
     svm_e: *mut f64,
 ) -> c_int {
     // SAFETY: the same contract.
-    unsafe {
-        step(
-            settings,
-            sample,
-            alpha,
-            b,
-            ind1,
-            svm_e,
-            Call::BestPartner(e1),
-        )
-    }
+    unsafe { step(settings, sample, alpha, b, ind1, svm_e, Call::BestPartner(e1)) }
 }
 
 /// `svm_alpha_choice_second` with settings.

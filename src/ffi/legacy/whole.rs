@@ -95,11 +95,7 @@ pub unsafe extern "C" fn smo_legacy_train_simplified(
     fit: *mut smo_legacy_fit,
 ) -> smo_status {
     status(|| {
-        let simplified = Simplified {
-            c,
-            tolerance,
-            passes: count(passes, "passes")?,
-        };
+        let simplified = Simplified { c, tolerance, passes: count(passes, "passes")? };
         // SAFETY: the caller vouches for every pointer.
         unsafe {
             train_into(sample, alpha, w, fit, |sample| {
@@ -169,12 +165,7 @@ unsafe fn train_into(
     let (sample, alpha, w, fit) = unsafe {
         let sample = sample::borrow(sample)?;
         let alpha = wanted(alpha, sample.rows(), "alpha")?;
-        (
-            sample,
-            alpha,
-            wanted(w, sample.features(), "w")?,
-            wanted(fit, 1, "fit")?,
-        )
+        (sample, alpha, wanted(w, sample.features(), "w")?, wanted(fit, 1, "fit")?)
     };
     let trained = train(sample)?;
     alpha.copy_from_slice(&trained.alpha[..alpha.len()]);

@@ -9,13 +9,8 @@ use crate::ffi::status::Failure;
 use crate::{Kernel, Task};
 
 /// In the order of `svm_type`.
-pub const TASKS: [Task; 5] = [
-    Task::CSvc,
-    Task::NuSvc,
-    Task::OneClass,
-    Task::EpsilonSvr,
-    Task::NuSvr,
-];
+pub const TASKS: [Task; 5] =
+    [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
 
 /// One value of a row. An index of -1 ends the row.
 #[repr(C)]
@@ -26,10 +21,7 @@ pub struct svm_node {
 }
 
 impl svm_node {
-    pub const END: Self = Self {
-        index: -1,
-        value: 0.0,
-    };
+    pub const END: Self = Self { index: -1, value: 0.0 };
 }
 
 /// The (index, value) pairs of a caller's row.
@@ -46,10 +38,7 @@ impl<'a> Nodes<'a> {
     pub unsafe fn new(row: *const svm_node, name: &str) -> Result<Self, Failure> {
         // SAFETY: a row has at least its last node.
         unsafe { pointer::reference(row, name) }?;
-        Ok(Self {
-            next: row,
-            row: PhantomData,
-        })
+        Ok(Self { next: row, row: PhantomData })
     }
 
     /// The nodes that are left, without the last.
@@ -146,11 +135,7 @@ impl svm_parameter {
         let Self { gamma, coef0, .. } = *self;
         Ok(match self.kernel_type {
             0 => Kernel::Linear,
-            1 => Kernel::Polynomial {
-                gamma,
-                coef0,
-                degree: self.degree.max(0) as u32,
-            },
+            1 => Kernel::Polynomial { gamma, coef0, degree: self.degree.max(0) as u32 },
             2 => Kernel::Rbf { gamma },
             3 => Kernel::Sigmoid { gamma, coef0 },
             4 => Kernel::Precomputed,

@@ -121,10 +121,7 @@ fn by_merging<'a>(
                     vector.next_if(at)
                 })
             };
-            (sum, other) = (
-                other,
-                sum + term(node.value, shared.map_or(0.0, |(_, v)| v)),
-            );
+            (sum, other) = (other, sum + term(node.value, shared.map_or(0.0, |(_, v)| v)));
         }
         *out = vector.fold(sum + other, |sum, (_, v)| sum + term(0.0, v));
     }

@@ -37,14 +37,8 @@ impl<L: Layout> Owned<L> {
         let mut next = zeroed::<svm_node>(vectors.stored_values() + vectors.len())?;
         for (i, row) in vectors.iter().enumerate() {
             let node = |(column, value): (u32, f64)| match parts.kernel {
-                Kernel::Precomputed => svm_node {
-                    index: 0,
-                    value: f64::from(column) + 1.0,
-                },
-                _ => svm_node {
-                    index: (column + first_index) as c_int,
-                    value,
-                },
+                Kernel::Precomputed => svm_node { index: 0, value: f64::from(column) + 1.0 },
+                _ => svm_node { index: (column + first_index) as c_int, value },
             };
             // SAFETY: there is a pointer for each vector, and a node for each value and each end.
             unsafe {

@@ -57,14 +57,10 @@ impl View<'_> {
         if self.sizes.is_empty() {
             values[0] = add(0.0, 0, 0, kernel.len()) - self.rho[0];
         }
-        let groups = self
-            .sizes
-            .iter()
-            .enumerate()
-            .scan(0, |end, (class, &size)| {
-                *end += size as usize;
-                Some((class, *end - size as usize, size as usize))
-            });
+        let groups = self.sizes.iter().enumerate().scan(0, |end, (class, &size)| {
+            *end += size as usize;
+            Some((class, *end - size as usize, size as usize))
+        });
         let mut functions = values.iter_mut().zip(self.rho);
         let mut rest = groups;
         while let Some((i, start_i, size_i)) = rest.next() {

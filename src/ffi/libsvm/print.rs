@@ -114,9 +114,5 @@ fn solved(report: &Report, params: &Params, equal_costs: bool) {
     let flips = params.task.is_classification();
     let rho = if flips { 0.0 - report.b } else { report.b };
     say!("obj = {:.6}, rho = {rho:.6}\n", 0.0 - report.objective);
-    say!(
-        "nSV = {}, nBSV = {}\n",
-        report.support_vectors,
-        report.at_bound
-    );
+    say!("nSV = {}, nBSV = {}\n", report.support_vectors, report.at_bound);
 }

@@ -59,11 +59,7 @@ impl Problem {
         } else {
             (Entries::read(&x)?.into_rows()?, Vec::new())
         };
-        Ok(Self {
-            rows,
-            targets,
-            own_columns,
-        })
+        Ok(Self { rows, targets, own_columns })
     }
 
     /// A copy of the given rows.
@@ -183,9 +179,7 @@ impl Entries {
 #[inline]
 pub fn own_column(mut row: Nodes) -> Option<u32> {
     let serial = row.next()?.1;
-    (1.0..=limits::ROWS as f64)
-        .contains(&serial)
-        .then(|| serial as u32 - 1)
+    (1.0..=limits::ROWS as f64).contains(&serial).then(|| serial as u32 - 1)
 }
 
 pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
@@ -201,10 +195,7 @@ pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
 
 /// Kernel values go by their place in the row, whatever their indices say.
 fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::Result<Rows<'static>> {
-    let width = own_columns
-        .iter()
-        .max()
-        .map_or(0, |&last| last as usize + 1);
+    let width = own_columns.iter().max().map_or(0, |&last| last as usize + 1);
     let mut values = Vec::new();
     for (row, nodes) in x.iter().enumerate() {
         values.extend(nodes.clone().skip(1).take(width).map(|node| node.1));

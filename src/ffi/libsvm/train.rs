@@ -79,10 +79,9 @@ fn predict(model: &Model, rows: &Rows) -> crate::Result<Vec<Prediction>> {
         prediction[0] = match (model.probability_count(), model.classes().len()) {
             (0, 0) => model.decide(values),
             // A decision value of zero goes to the later class here.
-            (0, classes) => Prediction::Class(crate::model::vote(
-                classes,
-                values.iter().map(|&f| f >= 0.0),
-            )),
+            (0, classes) => {
+                Prediction::Class(crate::model::vote(classes, values.iter().map(|&f| f >= 0.0)))
+            }
             (count, _) => model.decide_by_probability(values, &mut vec![0.0; count]),
         };
     })?;
@@ -112,7 +111,7 @@ fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::Result<F
     }
     let fit = match costs.len() {
         1 => only_class(&data, &params)?,
-        _ => fit(&data, &params, &Control::default(), &mut folds::deal)?,
+        _ => fit(&data, &params, &Control::default(), &mut folds::deal, false)?,
     };
     if L::HAS_MARKS && params.probability && fit.model.parts().calibration.is_none() {
         print::warn("WARNING: too few rows on one side of the boundary to give probabilities");
@@ -138,11 +137,7 @@ fn only_class(data: &Dataset, params: &Params) -> crate::Result<Fit> {
         schema: Schema::default(),
         summary: None,
     })?;
-    Ok(Fit {
-        model,
-        support_rows: Vec::new(),
-        reports: Vec::new(),
-    })
+    Ok(Fit { model, support_rows: Vec::new(), reports: Vec::new() })
 }
 
 /// # Safety

@@ -43,9 +43,7 @@ pub unsafe extern "C" fn smo_data_new(
             true => Targets::None,
             false => Targets::Numbers(slice(targets, rows.len(), "targets")?.to_vec().into()),
         };
-        create(data, "data", || {
-            smo_data::new(Dataset::with_targets(rows, targets)?)
-        })
+        create(data, "data", || smo_data::new(Dataset::with_targets(rows, targets)?))
     })
 }
 
@@ -66,9 +64,7 @@ pub unsafe extern "C" fn smo_data_new_labelled(
         let labels = slice(labels, rows.len(), "labels")?.iter();
         let labels: Result<Vec<_>, _> = labels.map(|&label| text(label, "a label")).collect();
         let targets = Targets::Classes(Classes::from_texts(labels?)?);
-        create(data, "data", || {
-            smo_data::new(Dataset::with_targets(rows, targets)?)
-        })
+        create(data, "data", || smo_data::new(Dataset::with_targets(rows, targets)?))
     })
 }
 

@@ -36,11 +36,7 @@ const FORMATS: Codes<DataFormat> = Codes(
 
 const HEADERS: Codes<Option<bool>> = Codes(
     "choice of header",
-    &[
-        (SMO_DETECT, None),
-        (SMO_WITH_HEADER, Some(true)),
-        (SMO_WITHOUT_HEADER, Some(false)),
-    ],
+    &[(SMO_DETECT, None), (SMO_WITH_HEADER, Some(true)), (SMO_WITHOUT_HEADER, Some(false))],
 );
 
 /// How to read a data file. All zeros, or NULL, gives the defaults.

@@ -129,10 +129,7 @@ pub unsafe extern "C" fn smo_model_weights(
     status(|| unsafe {
         let model = &reference(model, "model")?.model;
         let not_linear = || Failure::argument("only a linear model has weights");
-        let (planes, features) = (
-            model.hyperplanes().ok_or_else(not_linear)?,
-            model.features(),
-        );
+        let (planes, features) = (model.hyperplanes().ok_or_else(not_linear)?, model.features());
         let weights = slice_mut(weights, planes.len().saturating_mul(features), "weights")?;
         let b = slice_mut(b, planes.len(), "b")?;
         weights.fill(0.0);

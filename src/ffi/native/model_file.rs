@@ -17,10 +17,7 @@ pub const SMO_FORMAT_LIBSVM: c_int = 1;
 
 const FORMATS: Codes<ModelFormat> = Codes(
     "model format",
-    &[
-        (SMO_FORMAT_SMO, ModelFormat::Smo),
-        (SMO_FORMAT_LIBSVM, ModelFormat::Libsvm),
-    ],
+    &[(SMO_FORMAT_SMO, ModelFormat::Smo), (SMO_FORMAT_LIBSVM, ModelFormat::Libsvm)],
 );
 
 /// Saves a model. On failure, a file already at `path` is left as it was.

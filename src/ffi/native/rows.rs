@@ -26,13 +26,7 @@ pub struct smo_rows {
 /// Describes `count` dense rows of `features` values each.
 #[unsafe(no_mangle)]
 pub extern "C" fn smo_dense(values: *const f64, count: usize, features: usize) -> smo_rows {
-    smo_rows {
-        count,
-        features,
-        values,
-        starts: std::ptr::null(),
-        columns: std::ptr::null(),
-    }
+    smo_rows { count, features, values, starts: std::ptr::null(), columns: std::ptr::null() }
 }
 
 impl smo_rows {

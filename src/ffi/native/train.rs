@@ -52,9 +52,8 @@ pub unsafe extern "C" fn smo_cross_validate(
         let (data, params) = (&reference(data, "data")?.data, params::read(params)?);
         let score = reference_mut(score, "score")?;
         limits::check(folds, limits::ROWS, "folds")?;
-        let found = controlled(control, |control| {
-            crate::cross_validate(data, &params, folds, control)
-        })?;
+        let found =
+            controlled(control, |control| crate::cross_validate(data, &params, folds, control))?;
         if !predictions.is_null() {
             let mut labels = Labels::default();
             if params.task.is_classification() {
@@ -117,9 +116,8 @@ pub unsafe extern "C" fn smo_tune(
             None => Grid::default(),
         };
         create(model, "model", || {
-            let tuned = controlled(control, |control| {
-                crate::tune(data, &params, &grid, folds, control)
-            })?;
+            let tuned =
+                controlled(control, |control| crate::tune(data, &params, &grid, folds, control))?;
             let model = smo_model::new(tuned.model)?;
             if let Some(score) = score.as_mut() {
                 *score = tuned.score;

@@ -34,11 +34,7 @@ impl<'a> Columns<'a> {
             let empty = layout.body.len() > 1 && layout.column(column).all(<[u8]>::is_empty);
             (unnamed && empty).then_some(Role::Blank)
         };
-        let mut columns = Self {
-            layout,
-            options,
-            roles: (0..layout.width).map(blank).collect(),
-        };
+        let mut columns = Self { layout, options, roles: (0..layout.width).map(blank).collect() };
         for given in &options.ignore {
             let column = columns.find(given)?;
             columns.roles[column].get_or_insert(Role::Ignored);
@@ -240,10 +236,7 @@ impl<'a> Columns<'a> {
         let open = self.open();
         let called_label = open.iter().find(|&&column| self.is_called_label(column));
         let as_trained = schema.label_column.map_or(features, |label| {
-            label
-                - (schema.ignored_columns.iter().take(label))
-                    .filter(|&&c| c < label)
-                    .count()
+            label - (schema.ignored_columns.iter().take(label)).filter(|&&c| c < label).count()
         });
         let label = match open.len() {
             _ if !is_usual => None,

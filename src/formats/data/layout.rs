@@ -25,11 +25,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(sample: Sample, options: &ReadOptions, purpose: Purpose) -> Result<Self> {
-        let Sample {
-            delimiter,
-            mut records,
-            fault,
-        } = sample;
+        let Sample { delimiter, mut records, fault } = sample;
         let promise = take_promise(&mut records, options.format, purpose)?;
         let (mut width, first_numbers) = find_numbers(&records);
         let (above, below) = records.split_at(first_numbers);
@@ -101,10 +97,7 @@ pub(super) fn is_comment(record: &Record, width: usize) -> bool {
 }
 
 pub(super) fn broken_promise((line, rows): (usize, usize), found: usize) -> Error {
-    Error::Data(format!(
-        "line {line} promises {}, {found} found",
-        counted(rows, "row")
-    ))
+    Error::Data(format!("line {line} promises {}, {found} found", counted(rows, "row")))
 }
 
 /// Removes a first line of `rows,columns`, and returns its number and its rows.

@@ -26,11 +26,7 @@ pub fn read_dataset(
     control: &Control,
 ) -> Result<Dataset<'static>> {
     let name = source.name.clone();
-    let purpose = Purpose {
-        labels: options.labels,
-        precomputed: options.precomputed,
-        model: None,
-    };
+    let purpose = Purpose { labels: options.labels, precomputed: options.precomputed, model: None };
     let read = || {
         let mut reader = Reader::new(source, options, purpose, control)?;
         let data = reader.read(control)?;
@@ -165,11 +161,7 @@ impl<'a> Reader<'a> {
             true => Parser::Sparse(SparseReader::new(options, purpose)?.into()),
             false => Parser::Table(TableReader::new(&mut lines, options, purpose, control)?.into()),
         };
-        Ok(Self {
-            lines,
-            span: Span::default(),
-            parser,
-        })
+        Ok(Self { lines, span: Span::default(), parser })
     }
 
     fn read(&mut self, control: &Control) -> Result<Dataset<'static>> {
@@ -223,8 +215,5 @@ fn is_sparse(lines: &mut Lines, purpose: Purpose, control: &Control) -> Result<b
 /// around text copied from Markdown.
 #[inline]
 fn is_remark(line: &[u8]) -> bool {
-    matches!(
-        line,
-        [] | [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..]
-    )
+    matches!(line, [] | [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..])
 }

@@ -36,10 +36,7 @@ impl Spelled {
 impl Notation {
     /// What a file's first cells show.
     pub fn of<'c>(cells: impl Iterator<Item = &'c [u8]>, delimiter: u8) -> Self {
-        const DOUBTFUL: Notation = Notation {
-            points: true,
-            commas: true,
-        };
+        const DOUBTFUL: Notation = Notation { points: true, commas: true };
         let (mut sure, mut unsure) = (Self::default(), Self::default());
         for cell in cells {
             let Some(&mark) = cell.iter().rfind(|byte| b".,".contains(byte)) else {
@@ -112,11 +109,7 @@ impl Notation {
         }
         let fraction = (fraction.first().map(|_| &b'.').into_iter()).chain(fraction.iter().skip(1));
         let plain = whole.iter().filter(|byte| !is_mark(byte)).chain(fraction);
-        let length = room
-            .iter_mut()
-            .zip(plain)
-            .map(|(to, from)| *to = *from)
-            .count();
+        let length = room.iter_mut().zip(plain).map(|(to, from)| *to = *from).count();
         match (Spelled::of_plain(&room[..length]), room[0]) {
             (_, b'+' | b'-') => Spelled::Text,
             (Spelled::Number(number), _) if sign == b'-' => Spelled::Number(-number),

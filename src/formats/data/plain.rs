@@ -60,11 +60,7 @@ impl PlainRows {
             let is_quoted = rest.first() == Some(&b'"');
             rest = &rest[usize::from(is_quoted)..];
             let ends = |&byte: &u8| {
-                if is_quoted {
-                    byte == b'"'
-                } else {
-                    ends_cell(byte)
-                }
+                if is_quoted { byte == b'"' } else { ends_cell(byte) }
             };
             let length = if let Role::Feature(feature) = *role
                 && self.is_direct

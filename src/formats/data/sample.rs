@@ -52,11 +52,7 @@ impl Sample {
             }
             records.push(std::mem::take(&mut record));
         }
-        Ok(Self {
-            delimiter,
-            records,
-            fault,
-        })
+        Ok(Self { delimiter, records, fault })
     }
 
     /// The numbers, and all cells, in the rows that the delimiter splits.

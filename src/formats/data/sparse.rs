@@ -71,10 +71,7 @@ impl SparseReader {
                 "line {line} has serial number {serial}, but no row has a kernel value against it"
             )));
         }
-        let schema = Schema {
-            zero_based,
-            ..Schema::default()
-        };
+        let schema = Schema { zero_based, ..Schema::default() };
         let data = Dataset::with_targets(rows, self.targets.take()?)?.with_schema(schema)?;
         match own_columns.is_empty() {
             true => Ok(data),
@@ -91,10 +88,9 @@ impl SparseReader {
             (false, false) => Ok(lines.text()),
             (false, true) => Err(lines.fault(format!(" has no label before {}", quoted(label)))),
             (true, false) => Err(lines.fault(" has a label, but the rows before it have none")),
-            (true, true) if label.contains(&b',') => Err(lines.fault(format!(
-                ", column 1 is not a single label: {}",
-                quoted(label)
-            ))),
+            (true, true) if label.contains(&b',') => {
+                Err(lines.fault(format!(", column 1 is not a single label: {}", quoted(label))))
+            }
             (true, true) => {
                 (self.targets).push(label, lines, || "column 1".into())?;
                 if rest.trim_ascii().is_empty() {

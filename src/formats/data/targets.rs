@@ -66,10 +66,7 @@ impl Gathered {
     fn add_spelling(&mut self, cell: &[u8], fault: &dyn Fn(String) -> Error) -> Result<u32> {
         const LONGEST: usize = limits::LABEL_BYTES;
         let Ok(text) = str::from_utf8(cell) else {
-            let cause = format!(
-                "is not UTF-8 text: {}; save the file as UTF-8",
-                quoted(cell)
-            );
+            let cause = format!("is not UTF-8 text: {}; save the file as UTF-8", quoted(cell));
             return Err(fault(cause));
         };
         if text.len() > LONGEST || text.contains(['\n', '\r', '\0']) {

@@ -50,11 +50,7 @@ impl LibsvmArrays {
             }
         }
         let rho = parts.decisions.iter().map(|d| other_sign(task, d.b));
-        let mut arrays = Self {
-            sv_coef,
-            rho: rho.collect(),
-            ..Self::default()
-        };
+        let mut arrays = Self { sv_coef, rho: rho.collect(), ..Self::default() };
         match &parts.calibration {
             Some(Calibration::Sigmoids(sigmoids)) => {
                 // Both the decision value and the class change sides, so the slope stays.
@@ -93,11 +89,7 @@ impl LibsvmArrays {
             });
             let used = all.filter(|&(_, &coefficient)| coefficient != 0.0);
             let (vectors, coefficients) = used.map(|(v, &c)| (v, other_sign(task, c))).unzip();
-            Decision {
-                vectors,
-                coefficients,
-                b: other_sign(task, rho),
-            }
+            Decision { vectors, coefficients, b: other_sign(task, rho) }
         };
         if !task.is_classification() {
             return Ok(vec![decision(self.rho[0], &[(0, 0, vectors)])]);
@@ -114,10 +106,7 @@ impl LibsvmArrays {
         let miscounted = || Error::Model("its probability data is incomplete".into());
         let (a, b) = (self.prob_a.as_deref(), self.prob_b.as_deref());
         if task == Task::OneClass {
-            let marks = self
-                .prob_density_marks
-                .as_deref()
-                .map(<[f64; 10]>::try_from);
+            let marks = self.prob_density_marks.as_deref().map(<[f64; 10]>::try_from);
             return Ok((marks.transpose().map_err(|_| miscounted())?).map(Calibration::Marks));
         }
         match (a, b) {

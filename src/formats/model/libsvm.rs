@@ -218,13 +218,8 @@ impl Header {
                 coef0: self.one("coef0")?,
                 degree: self.one("degree")?,
             },
-            "rbf" => Kernel::Rbf {
-                gamma: self.one("gamma")?,
-            },
-            "sigmoid" => Kernel::Sigmoid {
-                gamma: self.one("gamma")?,
-                coef0: self.one("coef0")?,
-            },
+            "rbf" => Kernel::Rbf { gamma: self.one("gamma")? },
+            "sigmoid" => Kernel::Sigmoid { gamma: self.one("gamma")?, coef0: self.one("coef0")? },
             "precomputed" => Kernel::Precomputed,
             name => {
                 let cause = format!("kernel_type {} is unknown", quoted(name));
@@ -263,10 +258,7 @@ pub(super) fn read(mut lines: Lines) -> Result<ModelParts> {
         class_sizes,
         scaling: None,
         calibration: arrays.calibration(task)?,
-        schema: Schema {
-            zero_based,
-            ..Schema::default()
-        },
+        schema: Schema { zero_based, ..Schema::default() },
         summary: None,
     })
 }

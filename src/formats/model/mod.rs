@@ -96,14 +96,11 @@ impl ModelFormat {
         let cause = match unfit {
             _ if self == ModelFormat::Smo => return Ok(()),
             _ if scaled => "the model's scaling, so its predictions would change".into(),
-            Some(label) => format!(
-                "the label {}, only whole numbers of 32 bits",
-                super::quoted(label.text())
-            ),
+            Some(label) => {
+                format!("the label {}, only whole numbers of 32 bits", super::quoted(label.text()))
+            }
             None => return Ok(()),
         };
-        Err(Error::Model(format!(
-            "LIBSVM's format cannot hold {cause}; use the smo format"
-        )))
+        Err(Error::Model(format!("LIBSVM's format cannot hold {cause}; use the smo format")))
     }
 }

@@ -14,13 +14,7 @@ pub(super) const SIGNATURE: &[u8] = b"smo model ";
 const VERSION: u32 = 1;
 
 // A value's code is its place in its list, so these lists only ever grow at the end.
-const TASKS: [Task; 5] = [
-    Task::CSvc,
-    Task::NuSvc,
-    Task::OneClass,
-    Task::EpsilonSvr,
-    Task::NuSvr,
-];
+const TASKS: [Task; 5] = [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
 const SCALES: [Scale; 3] = [Scale::None, Scale::Standard, Scale::Range];
 
 fn code<T: PartialEq>(choices: &[T], value: T) -> u8 {
@@ -183,11 +177,7 @@ fn decode(d: &mut Decoder) -> Result<ModelParts> {
         class_sizes: d.list(Decoder::count)?,
         decisions: d.list(|d| {
             let (b, count) = (d.real()?, d.count()?);
-            Ok(Decision {
-                b,
-                vectors: d.indices(count)?,
-                coefficients: d.reals(count)?,
-            })
+            Ok(Decision { b, vectors: d.indices(count)?, coefficients: d.reals(count)? })
         })?,
         scaling: d.option(decode_scaling)?,
         calibration: d.option(|d| decode_calibration(d, task))?,
@@ -217,11 +207,7 @@ fn decode_kernel(d: &mut Decoder) -> Result<Kernel> {
     let (kind, gamma, coef0, degree) = (d.byte()?, d.real()?, d.real()?, d.index()?);
     Decoder(&[kind]).choice(&[
         Kernel::Linear,
-        Kernel::Polynomial {
-            gamma,
-            coef0,
-            degree,
-        },
+        Kernel::Polynomial { gamma, coef0, degree },
         Kernel::Rbf { gamma },
         Kernel::Sigmoid { gamma, coef0 },
         Kernel::Precomputed,
@@ -232,11 +218,7 @@ fn decode_scaling(d: &mut Decoder) -> Result<Scaling> {
     Ok(Scaling {
         kind: d.choice(&SCALES)?,
         columns: d.list(|d| {
-            Ok(ColumnScale {
-                column: d.index()?,
-                shift: d.real()?,
-                factor: d.real()?,
-            })
+            Ok(ColumnScale { column: d.index()?, shift: d.real()?, factor: d.real()? })
         })?,
     })
 }

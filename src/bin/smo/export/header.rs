@@ -119,10 +119,7 @@ impl Header<'_> {
     }
 
     fn numbers(&mut self, name: &str, values: impl IntoIterator<Item = f64>) -> io::Result<()> {
-        self.array(
-            &format!("double $name_{name}"),
-            values.into_iter().map(number),
-        )
+        self.array(&format!("double $name_{name}"), values.into_iter().map(number))
     }
 
     /// Writes lists of (index, value) end to end, as `NAME_start`, `NAME_index` and `NAME_value`.

@@ -26,11 +26,7 @@ impl Axis {
             0.0 => (0.5 * least.abs()).max(0.5),
             room => room,
         };
-        Self {
-            name,
-            least: least - room,
-            greatest: greatest + room,
-        }
+        Self { name, least: least - room, greatest: greatest + room }
     }
 
     /// The value at a share (0 to 1) of the way along.
@@ -132,9 +128,7 @@ impl Canvas {
         }
         axes += &label((LEFT + WIDTH / 2.0, bottom + 40.0), "middle", &x.name);
         let upright = label((-TOP - HEIGHT / 2.0, 16.0), "middle", &y.name);
-        let Self {
-            drawing, legend, ..
-        } = self;
+        let Self { drawing, legend, .. } = self;
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="{INK}">
 <style>

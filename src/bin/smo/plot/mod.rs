@@ -70,18 +70,10 @@ impl Plot {
         let x = Axis::around(name(across), values(across));
         let y = Axis::around(height_name, heights.iter().copied());
         let view = View::new(data.rows(), (across, x), (up, y));
-        let manner = Manner {
-            threads: self.threads.unwrap_or(0),
-            ..Manner::default()
-        };
+        let manner = Manner { threads: self.threads.unwrap_or(0), ..Manner::default() };
         let (canvas, _) = progress::timed("drawing", &manner, |control| {
-            let scene = Scene {
-                model: &model,
-                data: &data,
-                view: &view,
-                heights: &heights,
-                control,
-            };
+            let scene =
+                Scene { model: &model, data: &data, view: &view, heights: &heights, control };
             scene.draw()
         })?;
         let sliced = model.features() > 1 + usize::from(up.is_some());
@@ -143,10 +135,6 @@ fn title(model: &Model, sliced: bool) -> String {
     let settings = summary.flat_map(|s| describe::used(parts.task, [s.c, s.nu, s.tube]));
     let settings = settings.chain(parts.kernel.gamma().map(|gamma| ("gamma", gamma)));
     let settings = settings.map(|(key, value)| format!(", {key} {}", digits(value, 3)));
-    let slice = if sliced {
-        "; other features at their medians"
-    } else {
-        ""
-    };
+    let slice = if sliced { "; other features at their medians" } else { "" };
     format!("{task}, {kernel}{}{slice}", settings.collect::<String>())
 }

@@ -8,9 +8,7 @@ use super::canvas::{Axis, Canvas, Mark};
 use super::view::{Field, View};
 
 /// Okabe and Ito's colours, which most colour-blind readers tell apart.
-const PALETTE: [&str; 6] = [
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
-];
+const PALETTE: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const GREY: &str = "#777";
 
 /// A model and its data on a canvas.
@@ -84,9 +82,7 @@ impl Scene<'_> {
         canvas.fill(&region, PALETTE[0]);
         canvas.stroke(&region, Mark::Line);
         let values = self.model.decision_values(self.data.rows(), self.control)?;
-        self.points(canvas, |row| {
-            PALETTE[usize::from(values[row] <= 0.0)].into()
-        });
+        self.points(canvas, |row| PALETTE[usize::from(values[row] <= 0.0)].into());
         canvas.explain(Mark::Point(PALETTE[0]), "usual");
         canvas.explain(Mark::Point(PALETTE[1]), "outlier");
         canvas.explain(Mark::Line, "boundary");
@@ -151,9 +147,7 @@ impl Scene<'_> {
         // Eight digits are all that LIBSVM's own model files keep.
         let key = |row: Row| -> String {
             let present = row.entries().filter(|entry| entry.1 != 0.0);
-            present
-                .map(|(j, value)| format!("{j}:{value:.7e} "))
-                .collect()
+            present.map(|(j, value)| format!("{j}:{value:.7e} ")).collect()
         };
         let (parts, rows) = (self.model.parts(), self.data.rows());
         let vectors: HashSet<String> = parts.vectors.iter().map(key).collect();

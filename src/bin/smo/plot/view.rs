@@ -27,13 +27,7 @@ pub struct Field(pub Vec<f64>);
 
 impl View {
     pub fn new(rows: &Rows, (across, x): (u32, Axis), (up, y): (Option<u32>, Axis)) -> Self {
-        Self {
-            x,
-            y,
-            across,
-            up,
-            medians: medians(rows),
-        }
+        Self { x, y, across, up, medians: medians(rows) }
     }
 
     /// Where a pair of values lies on the canvas.
@@ -50,12 +44,7 @@ impl View {
     ) -> smo::Result<()> {
         let along = |axis: &Axis, k: usize| axis.at(k as f64 / (SIZE - 1) as f64);
         let mut row = self.medians.clone();
-        let last = row
-            .keys()
-            .copied()
-            .chain([self.across])
-            .chain(self.up)
-            .max();
+        let last = row.keys().copied().chain([self.across]).chain(self.up).max();
         let features = model.features().max(last.unwrap_or(0) as usize + 1);
         for line in 0..SIZE {
             let height = along(&self.y, line);

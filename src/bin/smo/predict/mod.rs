@@ -70,10 +70,7 @@ impl Predict {
         if style.probabilities {
             check_probabilities(&model)?;
         }
-        let control = Control {
-            threads: manner.threads,
-            ..Control::default()
-        };
+        let control = Control { threads: manner.threads, ..Control::default() };
         let mut batches = self.input.batches(&model, &control)?;
         let mut next = batches.next_batch(&control)?;
 
@@ -151,9 +148,7 @@ fn answer(
     } else if answers.decision_values.is_empty() {
         answers.predictions = model.predict_with(rows, control)?;
     } else {
-        let each = answers
-            .decision_values
-            .chunks(model.parts().decisions.len());
+        let each = answers.decision_values.chunks(model.parts().decisions.len());
         answers.predictions = each.map(|values| model.decide(values)).collect();
     }
     Ok(answers)

@@ -83,11 +83,7 @@ pub struct Confusion {
 impl Confusion {
     fn new(labels: Vec<Label>) -> Self {
         let known = labels.len();
-        Self {
-            labels,
-            known,
-            counts: vec![vec![0; known]; known],
-        }
+        Self { labels, known, counts: vec![vec![0; known]; known] }
     }
 
     fn add(&mut self, batch: &Dataset, predictions: &[Prediction]) -> Result<()> {
@@ -126,23 +122,14 @@ impl Confusion {
         report.fact("accuracy", share((0..self.known).map(right).sum(), rows));
 
         let mut per_class = Vec::new();
-        let mut table = vec![
-            ["class", "rows", "precision", "recall"]
-                .map(String::from)
-                .to_vec(),
-        ];
+        let mut table = vec![["class", "rows", "precision", "recall"].map(String::from).to_vec()];
         for (class, (label, counts)) in self.labels.iter().zip(&self.counts).enumerate() {
             let rows = counts.iter().sum();
             let predicted = self.counts.iter().filter_map(|row| row.get(class)).sum();
             let [precision, recall] = [predicted, rows].map(|whole| share(right(class), whole));
             let fixed = |share: Option<f64>| share.map_or("-".into(), |s| format!("{s:.4}"));
             let class = label.text();
-            table.push(vec![
-                class.into(),
-                rows.to_string(),
-                fixed(precision),
-                fixed(recall),
-            ]);
+            table.push(vec![class.into(), rows.to_string(), fixed(precision), fixed(recall)]);
             per_class.push(json!({
                 "class": class, "rows": rows, "precision": precision, "recall": recall
             }));
@@ -154,12 +141,7 @@ impl Confusion {
             report.json_only("confusion", self.counts.clone());
         } else if self.known <= WIDEST_SHOWN {
             let names = self.labels[..self.known].iter().map(Label::to_string);
-            let mut table = vec![
-                ["true \\ predicted".into()]
-                    .into_iter()
-                    .chain(names)
-                    .collect(),
-            ];
+            let mut table = vec![["true \\ predicted".into()].into_iter().chain(names).collect()];
             table.extend(self.labels.iter().zip(&self.counts).map(|(label, counts)| {
                 let counts = counts.iter().map(u64::to_string);
                 [label.to_string()].into_iter().chain(counts).collect()

@@ -20,18 +20,15 @@ pub fn check(params: &Params, validates: bool, weights_rows: bool) -> Result<()>
     let weighted = weights_rows || params.balanced || !params.class_weights.is_empty();
     let unsupported = [
         (params.task != Task::CSvc, "a task other than c-svc"),
-        (
-            params.kernel != KernelKind::Linear,
-            "a kernel other than linear",
-        ),
+        (params.kernel != KernelKind::Linear, "a kernel other than linear"),
         (params.probability, "probabilities"),
         (weighted, "weights"),
         (validates, "cross-validation"),
     ];
     match unsupported.iter().find(|(asked, _)| *asked) {
-        Some((_, what)) => Err(Error::Parameter(format!(
-            "only the default --solver can be used with {what}"
-        ))),
+        Some((_, what)) => {
+            Err(Error::Parameter(format!("only the default --solver can be used with {what}")))
+        }
         None => Ok(()),
     }
 }
@@ -57,18 +54,10 @@ impl Solver {
         // The classic tolerance bounds each side of the gap, and `-e` the whole of it.
         let (c, tolerance) = (params.c, params.tolerance / 2.0);
         let fit = if self == Solver::Platt {
-            let settings = Settings {
-                c,
-                tolerance,
-                ..Settings::default()
-            };
+            let settings = Settings { c, tolerance, ..Settings::default() };
             classic::train_platt(sample, settings, classic::seeded(params.seed), control)?
         } else {
-            let settings = Simplified {
-                c,
-                tolerance,
-                ..Simplified::default()
-            };
+            let settings = Simplified { c, tolerance, ..Simplified::default() };
             classic::train_simplified(sample, settings, params.seed, control)?
         };
         Model::new(ModelParts {

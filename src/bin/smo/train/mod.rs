@@ -15,10 +15,8 @@ use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
 use crate::{Manner, advice, describe, progress};
 use classic::Solver;
 
-pub const FORMATS: Names<ModelFormat> = &[
-    (ModelFormat::Smo, &["smo"]),
-    (ModelFormat::Libsvm, &["libsvm"]),
-];
+pub const FORMATS: Names<ModelFormat> =
+    &[(ModelFormat::Smo, &["smo"]), (ModelFormat::Libsvm, &["libsvm"])];
 
 /// Train a model with the given settings, or cross-validate them
 #[derive(Args)]

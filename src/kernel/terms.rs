@@ -1,0 +1,45 @@
+//! Lists of rows.
+
+/// Rows with a weight each.
+#[derive(Clone, Default)]
+pub(crate) struct Terms {
+    pub ids: Vec<u32>,
+    pub weights: Vec<f64>,
+}
+
+impl Terms {
+    /// The `weights` that are not zero, numbered from 0.
+    pub fn of(weights: impl ExactSizeIterator<Item = f64>) -> Self {
+        let (mut ids, mut kept, mut count) = (vec![0; weights.len()], vec![0.0; weights.len()], 0);
+        for (id, weight) in (0..).zip(weights) {
+            (ids[count], kept[count]) = (id, weight);
+            count += usize::from(weight != 0.0);
+        }
+        ids.truncate(count);
+        kept.truncate(count);
+        Self { ids, weights: kept }
+    }
+
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { ids: Vec::with_capacity(capacity), weights: Vec::with_capacity(capacity) }
+    }
+
+    pub fn push(&mut self, id: u32, weight: f64) {
+        self.ids.push(id);
+        self.weights.push(weight);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+}
+
+/// The `values` at `places`.
+pub(crate) fn pick(values: &[u32], places: &[u32]) -> Vec<u32> {
+    places.iter().map(|&place| values[place as usize]).collect()
+}
+
+/// 0, 1, 2 …
+pub(crate) fn counting(count: usize) -> Vec<u32> {
+    (0..count as u32).collect()
+}

@@ -12,6 +12,7 @@ const FINISHING: f64 = (8 + SUM_ROUNDINGS) as f64;
 /// The bounds leave out products of errors. This margin covers them while each is below [`SMALL`].
 const MARGIN: f64 = 1.05;
 const SMALL: f64 = 0.01;
+const WORTH_TWO_PASSES: usize = 200;
 
 impl View<'_, f32> {
     /// Each target's sum of kernel values against `terms`, and how far off it can be. `matrix`
@@ -25,24 +26,29 @@ impl View<'_, f32> {
         threads: Threads,
     ) -> Result<Vec<(f64, f64)>> {
         let points = self.points;
-        // Summing each sign apart costs nothing, and tells how much has cancelled.
+        // Summing each sign apart tells how much has cancelled, which tightens the RBF bound.
+        let apart =
+            matches!(points.frame.kernel, Kernel::Rbf { .. }) && terms.len() >= WORTH_TWO_PASSES;
         let mut signs = [Terms::with_capacity(terms.len()), Terms::with_capacity(terms.len())];
         let mut total = 0.0;
         for (&id, &weight) in terms.ids.iter().zip(&terms.weights) {
-            signs[usize::from(weight < 0.0)].push(id, weight);
+            signs[usize::from(apart && weight < 0.0)].push(id, weight);
             total += weight.abs() * points.size(ids[id as usize]);
         }
         let mut sums = [vec![0.0; targets.len()], vec![0.0; targets.len()]];
-        for (terms, sums) in signs.iter().zip(&mut sums) {
+        for (terms, sums) in signs.iter().zip(&mut sums).filter(|pair| pair.0.len() > 0) {
             matrix.add_sums(terms, targets, sums, threads)?;
         }
         let bounded = |((&target, positive), negative): ((&u32, &f64), &f64)| {
             let target = ids[target as usize];
             let roundings = points.roundings(target);
             let (rate, size) = match points.frame.kernel {
-                Kernel::Rbf { .. } => {
-                    rbf_error(roundings, points.squared_length(target), positive - negative, total)
-                }
+                Kernel::Rbf { .. } => rbf_error(
+                    roundings,
+                    points.squared_length(target),
+                    if apart { positive - negative } else { total },
+                    total,
+                ),
                 Kernel::Polynomial { degree, .. } => {
                     (f64::from(degree) * (roundings + 2.0), total * points.size(target))
                 }
@@ -58,7 +64,8 @@ impl View<'_, f32> {
     }
 }
 
-/// The RBF sum's error, as a number of roundings of a size. `absolute` is Σ |weight| K, and
+/// The RBF sum's error, as a number of roundings of a size. `absolute` is Σ |weight| K, or
+/// `total` if that is not known, and
 /// `total` is Σ |weight|.
 ///
 /// With D = -log2 K, every partial sum of a term's exponent is within D + (|u|² + |v|²) / 2, and

@@ -37,7 +37,10 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Vec<T> {
 /// pages. Neither is touched, so with any other allocator this costs four system calls.
 pub(crate) fn warm_heap() {
     for pages in [12, 11] {
-        std::hint::black_box(with_capacity::<u8>(pages * HUGE_PAGE));
+        let mut buffer = Vec::<u8>::new();
+        if buffer.try_reserve_exact(pages * HUGE_PAGE).is_ok() {
+            prefer_huge_pages(std::hint::black_box(buffer.spare_capacity_mut()));
+        }
     }
 }
 

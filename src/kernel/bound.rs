@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use super::finish::SUM_ROUNDINGS;
-use super::{Kernel, Matrix, Real, Terms, View};
+use super::{Gram, Kernel, Matrix, Real, Terms, View, counting};
 use crate::Result;
 use crate::threads::Threads;
 
@@ -14,16 +14,49 @@ const MARGIN: f64 = 1.05;
 const SMALL: f64 = 0.01;
 const WORTH_TWO_PASSES: usize = 200;
 
-impl View<'_, f32> {
-    /// Each target's sum of kernel values against `terms`, and how far off it can be. `matrix`
-    /// is this one with its rows renumbered: `ids` are their numbers here.
-    pub fn bounded_sums(
+impl Gram<'_> {
+    /// Each target's sum against `terms`, exact enough to tell which side of `level` it is on.
+    pub fn sums_clear_of(
         &self,
-        matrix: &impl Matrix<f32>,
-        ids: &[u32],
+        level: f64,
         terms: &Terms,
         targets: &[u32],
         threads: Threads,
+    ) -> Result<Vec<f64>> {
+        let mut sums = vec![(0.0, f64::INFINITY); targets.len()];
+        let ids = [&terms.ids, targets].concat();
+        if let (Some(view), Some(window)) = (self.single(), self.shared_window(&ids)) {
+            let places = counting(ids.len());
+            let (own, others) = places.split_at(terms.len());
+            let terms = Terms { ids: own.to_vec(), weights: terms.weights.clone() };
+            let add_sums = |terms: &Terms, sums: &mut [f64]| {
+                window.add_sums(&view, terms, others, sums, threads)
+            };
+            sums = view.bounded_sums(add_sums, &ids, &terms, others)?;
+        }
+        let is_clear = |(sum, error): (f64, f64)| (sum - level).abs() > error;
+        let doubtful: Vec<usize> = (0..sums.len()).filter(|&i| !is_clear(sums[i])).collect();
+        let mut exact = vec![0.0; doubtful.len()];
+        self.add_sums(
+            terms,
+            &Vec::from_iter(doubtful.iter().map(|&i| targets[i])),
+            &mut exact,
+            threads,
+        )?;
+        doubtful.into_iter().zip(exact).for_each(|(i, sum)| sums[i].0 = sum);
+        Ok(sums.into_iter().map(|sum| sum.0).collect())
+    }
+}
+
+impl View<'_, f32> {
+    /// Each target's sum of kernel values against `terms`, and how far off it can be. Both are
+    /// places among the rows `ids`, and `add_sums` adds terms to the targets' sums.
+    pub fn bounded_sums(
+        &self,
+        add_sums: impl Fn(&Terms, &mut [f64]) -> Result<()>,
+        ids: &[u32],
+        terms: &Terms,
+        targets: &[u32],
     ) -> Result<Vec<(f64, f64)>> {
         let points = self.points;
         // Summing each sign apart tells how much has cancelled, which tightens the RBF bound.
@@ -37,7 +70,7 @@ impl View<'_, f32> {
         }
         let mut sums = [vec![0.0; targets.len()], vec![0.0; targets.len()]];
         for (terms, sums) in signs.iter().zip(&mut sums).filter(|pair| pair.0.len() > 0) {
-            matrix.add_sums(terms, targets, sums, threads)?;
+            add_sums(terms, sums)?;
         }
         let bounded = |((&target, positive), negative): ((&u32, &f64), &f64)| {
             let target = ids[target as usize];

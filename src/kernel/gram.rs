@@ -103,7 +103,7 @@ impl<'a> Gram<'a> {
     }
 
     pub fn shared_window(&self, rows: &[u32]) -> Option<Window> {
-        self.shared.as_ref().map(|shared| shared.window(rows))
+        self.shared.as_ref()?.window(rows)
     }
 
     /// Whether a kernel value costs more than storing it in fresh memory and reading it back.
@@ -275,12 +275,19 @@ fn suits_single(points: &Points<f32>) -> bool {
     let all = 0..points.len() as u32;
     let longest = all.clone().map(|i| points.squared_length(i)).fold(0.0, f64::max);
     let largest_value = points.frame.size(longest).powi(2);
-    let is_rbf = matches!(points.frame.kernel, Kernel::Rbf { .. });
-    let far = all.filter(|&i| is_rbf && points.squared_length(i) > f32::FAR).count();
-    // Far points take a slow path, so a few are welcome but many are not.
-    longest < SINGLE_RANGE
-        && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value)
-        && far <= points.len() / 100
+    if !(longest < SINGLE_RANGE && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value)) {
+        return false;
+    } else if longest <= f32::FAR || !matches!(points.frame.kernel, Kernel::Rbf { .. }) {
+        return true;
+    }
+    // A far point's values take a slow path unless they are nil, so few of those must be left.
+    let far: Vec<u32> = all.filter(|&i| points.squared_length(i) > f32::FAR).collect();
+    let samples = points.len().min(1000);
+    let is_slow = |&sample: &usize| {
+        let (target, source) = (far[sample * far.len() / samples], sample * 7919 % points.len());
+        points.frame.plain_sum(points.row(target), points.row(source as u32)) >= points.nil(target)
+    };
+    (0..samples).filter(is_slow).count() * far.len() <= samples * points.len() / 100
 }
 
 /// The targets in a piece, at `work` multiply-adds each: whole tiles of any size.

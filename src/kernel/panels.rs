@@ -237,8 +237,7 @@ impl<T: Real> Job<'_, T> {
     #[inline(never)]
     fn recompute_plainly(&self, chunk: &Chunk<T>, target: u32, out: &mut [T]) {
         let points = self.points;
-        let error = points.roundings(target) * T::ROUNDING * points.squared_length(target);
-        let nil = T::of(2.0 * T::LEAST_EXPONENT - 4.0 * error);
+        let nil = T::of(points.nil(target));
         let row = points.row(target);
         for (sum, &source) in out.iter_mut().zip(&self.ids[chunk.lanes().start..]) {
             if !(*sum < nil && sum.wide().is_finite()) {

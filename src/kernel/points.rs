@@ -159,6 +159,11 @@ impl<'a, T: Real> Points<'a, T> {
         self.frame.size(self.squared_length(i))
     }
 
+    /// An RBF exponent at point `i` below this gives a value of nil, whatever its rounding error.
+    pub(super) fn nil(&self, i: u32) -> f64 {
+        T::LEAST_EXPONENT - 1.0 - 4.0 * self.roundings(i) * T::ROUNDING * self.squared_length(i)
+    }
+
     /// The roundings in `bias(u) + bias(v) + u·v` at point `i`, each of at most the largest
     /// partial sum: one for each term, and five for the coordinates, products and biases.
     #[inline]

@@ -38,8 +38,11 @@ impl Shared {
         Self { caches: groups.iter().map(cache).collect(), homes }
     }
 
-    /// The window on `rows`, which must all be in some group.
-    pub fn window(&self, rows: &[u32]) -> Window {
+    /// The window on `rows`, if all are in some group.
+    pub fn window(&self, rows: &[u32]) -> Option<Window> {
+        if rows.iter().any(|&id| self.homes[id as usize].0 == OUTSIDE) {
+            return None;
+        }
         let (mut caches, mut used) = (Vec::new(), vec![OUTSIDE; self.caches.len()]);
         let home = |&id: &u32| {
             let (group, column) = self.homes[id as usize];
@@ -50,7 +53,7 @@ impl Shared {
             (used[group as usize], column)
         };
         let homes = rows.iter().map(home).collect();
-        Window { caches, lines: rows.to_vec(), homes, is_whole: true }
+        Some(Window { caches, lines: rows.to_vec(), homes, is_whole: true })
     }
 }
 

@@ -33,6 +33,9 @@ impl Factor {
         let (stride, size) = (self.stride, self.rows.len() / self.stride);
         let largest = (0..size).map(|i| self.rows[i * stride + i]).fold(0.0, f64::max);
         for first in (0..size).step_by(BAND) {
+            if threads.control.check_cancelled().is_err() {
+                return false;
+            }
             let count = BAND.min(size - first);
             let (done, band) = self.rows.split_at_mut(first * stride);
             let share = threads.share(count, first * first).next_multiple_of(4);

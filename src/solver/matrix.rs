@@ -8,7 +8,7 @@ use crate::threads::Threads;
 /// The most work in a row whose packed points stay in the second-level cache.
 const ONE_BLOCK_WORK: usize = 100_000;
 /// A cheaper kernel value is quicker computed again than picked out of a stored row.
-const WORTH_GATHERING: usize = 60;
+const WORTH_GATHERING: usize = 100;
 /// The largest copy of rows that is made to halve their exact sums.
 const MUTUAL_BYTES: usize = 16 << 20;
 
@@ -136,7 +136,9 @@ impl<'a> Rough<'a> {
         targets: &[u32],
         threads: Threads,
     ) -> Result<Vec<(f64, f64)>> {
-        self.view.bounded_sums(self, self.rows, terms, targets, threads)
+        let add_sums =
+            |terms: &Terms, sums: &mut [f64]| self.add_sums(terms, targets, sums, threads);
+        self.view.bounded_sums(add_sums, self.rows, terms, targets)
     }
 }
 

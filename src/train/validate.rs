@@ -2,6 +2,7 @@
 
 use super::assemble::{Part, Plan};
 use super::folds::Deck;
+use super::pose::Machine;
 use super::study::{Group, Space, Study};
 use super::{CALIBRATION_FOLDS, Params};
 use crate::data::{Dataset, Scale};
@@ -106,8 +107,17 @@ impl<'a> Split<'a> {
         fold: usize,
         threads: Threads,
     ) -> Result<Vec<Prediction>> {
+        let held = Vec::from_iter(self.rows(fold, true));
+        if let ([part], [earlier, later], false) = (parts, plan.groups, plan.params.probability) {
+            // One decision function's signs mostly follow from the rows that training has stored.
+            let Machine { terms, report, .. } = &part.machine;
+            let sums = space.gram.sums_clear_of(report.b, terms, &held, threads)?;
+            let class =
+                |&sum: &f64| Prediction::Class(if sum > report.b { later } else { earlier }.class);
+            return Ok(sums.iter().map(class).collect());
+        }
         let model = plan.assemble(space, parts)?.model;
-        let rows = self.study.data.rows().select(&Vec::from_iter(self.rows(fold, true)));
+        let rows = self.study.data.rows().select(&held);
         let control = Control { threads: 1, progress: None, ..threads.control };
         let mut predictions = match model.probability_count() {
             0 => model.predict_with(&rows, &control)?,

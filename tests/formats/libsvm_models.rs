@@ -43,6 +43,15 @@ fn a_single_class_needs_no_vectors() {
 }
 
 #[test]
+fn a_coefficient_of_minus_zero_is_written_as_zero() {
+    let file =
+        "svm_type epsilon_svr\nkernel_type linear\nnr_class 2\ntotal_sv 1\nrho 0\nSV\n2 1:3 \n";
+    let mut parts = Model::from_bytes(file.as_bytes()).unwrap().into_parts();
+    parts.decisions[0].coefficients[0] = -0.0;
+    assert!(text_of(&Model::new(parts).unwrap()).ends_with("SV\n0 1:3 \n"));
+}
+
+#[test]
 fn random_models_come_back_whole() {
     for seed in 0..200 {
         let model = random_model(seed, true);

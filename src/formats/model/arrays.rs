@@ -16,11 +16,11 @@ pub(crate) struct LibsvmArrays {
     pub prob_density_marks: Option<Vec<f64>>,
 }
 
-/// Turns our sign into LIBSVM's, or back. Subtracting keeps a zero from becoming -0.
+/// Turns our sign into LIBSVM's, or back. Going by way of 0 never gives -0.
 fn other_sign(task: Task, value: f64) -> f64 {
     match task.is_classification() {
         true => 0.0 - value,
-        false => value,
+        false => 0.0 + value,
     }
 }
 

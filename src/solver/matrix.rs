@@ -17,6 +17,11 @@ pub(super) trait SearchMatrix<T>: Matrix<T> {
     /// Says that the rows at `places` are active, and that about `free` of them will keep moving.
     fn focus(&mut self, _places: &[u32], _free: usize, _threads: Threads) {}
 
+    /// Whether the active rows' sums come from stored rows.
+    fn is_focused(&self) -> bool {
+        false
+    }
+
     /// Whether a row, once used, is at hand for every place.
     fn is_stored(&self) -> bool {
         false
@@ -76,34 +81,25 @@ impl Matrix<f64> for Exact<'_> {
         sums: &mut [f64],
         threads: Threads,
     ) -> Result<()> {
-        let directly = |terms: &Terms, targets: &[u32], sums: &mut [f64]| {
-            add_sums(self.gram, self.rows, terms, targets, sums, threads)
-        };
-        let most = terms.len().min(targets.len());
-        let fits = most * self.gram.cost() * size_of::<f64>() <= MUTUAL_BYTES;
-        if !(self.gram.is_worth_storing() && most >= 64 && fits && targets.is_sorted()) {
-            return directly(terms, targets, sums);
+        let fits = targets.len() * self.gram.cost() * size_of::<f64>() <= MUTUAL_BYTES;
+        let pays = self.gram.is_worth_storing() && terms.len().min(targets.len()) >= 64;
+        if !(pays && fits && targets.is_sorted()) {
+            return add_sums(self.gram, self.rows, terms, targets, sums, threads);
         }
         // Rows that are both terms and targets need only half of the values among them.
-        let (mut mutual, mut others, mut positions) =
-            (Terms::default(), Terms::default(), Vec::new());
-        let mut is_mutual = vec![false; targets.len()];
+        let (mut weights, mut others) = (vec![0.0; targets.len()], Terms::default());
         for (place, &weight) in terms.ids.iter().zip(&terms.weights) {
             match targets.binary_search(place) {
-                Ok(i) if !std::mem::replace(&mut is_mutual[i], true) => {
-                    mutual.push(*place, weight);
-                    positions.push(i);
-                }
-                _ => others.push(*place, weight),
+                Ok(i) => weights[i] += weight,
+                Err(_) => others.push(*place, weight),
             }
         }
-        directly(&others, targets, sums)?;
-        let rest: Vec<usize> = (0..targets.len()).filter(|&i| !is_mutual[i]).collect();
-        let mut found = vec![0.0; rest.len()];
-        directly(&mutual, &Vec::from_iter(rest.iter().map(|&i| targets[i])), &mut found)?;
-        mutual.ids = pick(self.rows, &mutual.ids);
-        found.extend(self.gram.sums_among(&mutual, threads)?);
-        rest.into_iter().chain(positions).zip(found).for_each(|(i, sum)| sums[i] += sum);
+        add_sums(self.gram, self.rows, &others, targets, sums, threads)?;
+        let Terms { ids: mut order, weights: mutual } = Terms::of(weights.iter().copied());
+        order.extend((0..targets.len() as u32).filter(|&i| weights[i as usize] == 0.0));
+        let found =
+            self.gram.sums_among(&pick(self.rows, &pick(targets, &order)), &mutual, threads)?;
+        order.into_iter().zip(found).for_each(|(i, sum)| sums[i as usize] += sum);
         Ok(())
     }
 }
@@ -153,6 +149,10 @@ impl OnDemand<f32> for Rough<'_> {
 }
 
 impl SearchMatrix<f32> for Rough<'_> {
+    fn is_focused(&self) -> bool {
+        self.window.is_some()
+    }
+
     fn is_stored(&self) -> bool {
         self.window.as_ref().is_some_and(Window::is_whole) && !self.view.gram.is_linear()
     }

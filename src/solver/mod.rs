@@ -26,7 +26,7 @@ use crate::{Error, Result};
 /// Checks in a row that may fail to lower the gap: in f32 before f64 takes over, and then in f64.
 const PATIENCE: [u32; 2] = [2, 200];
 /// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
-const WORTH_SCREENING: usize = 1 << 20;
+const WORTH_SCREENING: usize = 1 << 17;
 /// With features of ordinary size, a smaller [`Solution::margin`] cannot be told from none.
 const LEAST_MARGIN: f64 = 1e-8;
 

@@ -31,7 +31,8 @@ const REACH: f64 = 0.28;
 const LEAST_BLOCK: [f64; 2] = [128.0, 80.0];
 const DEAR_VALUE: f64 = 200.0;
 const LARGEST_BLOCK: f64 = 1600.0;
-/// What a round costs for each active row, in values of a block's matrix: dense, and sparse.
+/// What a round costs for each active row, in values of a block's matrix: usually, and when
+/// its sum is computed from sparse points.
 const ROUND_OVERHEAD: [f64; 2] = [44.0, 100.0];
 /// A block is solved until its gap is this share of the whole, or for this many steps a variable.
 const BLOCK_SHARE: f64 = 0.16;
@@ -138,8 +139,9 @@ impl Schedule {
 
     /// At least the size at which a block's matrix costs as much as the rest of a round, and at
     /// most a little more than the free variables. All `active`, if they are not many more.
-    pub fn block_size(&mut self, survey: &Survey, active: usize) -> usize {
-        let balanced = (ROUND_OVERHEAD[usize::from(self.is_sparse)] * active as f64).sqrt();
+    pub fn block_size(&mut self, survey: &Survey, active: usize, is_focused: bool) -> usize {
+        let balanced =
+            (ROUND_OVERHEAD[usize::from(self.is_sparse && !is_focused)] * active as f64).sqrt();
         let least =
             if self.cost > DEAR_VALUE { LEAST_BLOCK[1] } else { balanced.max(LEAST_BLOCK[0]) };
         let most = (1.1 * survey.free as f64 + 64.0).min(LARGEST_BLOCK);

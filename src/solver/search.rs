@@ -198,7 +198,11 @@ impl<'a> Search<'a> {
         let active = self.active.variables.len();
         let starts_whole =
             self.steps == 0 && matrix.on_demand().is_some() && active == self.dual.rows.len();
-        let size = if starts_whole { active } else { self.schedule.block_size(survey, active) };
+        let size = if starts_whole {
+            active
+        } else {
+            self.schedule.block_size(survey, active, matrix.is_focused())
+        };
         if self.queue.waiting() == 0 && active > 2 * size {
             matrix.focus(&self.active.places, survey.free, self.threads);
         }

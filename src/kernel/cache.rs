@@ -82,7 +82,7 @@ impl Cache {
             threads.pieces(&mut sums, size, |start, sums| {
                 dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, start, sums));
             });
-            self.pool.give_back(unstored.into_iter().map(|line| line.1));
+            unstored.into_iter().for_each(|line| self.pool.give_back(line.1));
         }
         Ok(sums)
     }
@@ -110,11 +110,11 @@ impl Cache {
             self.panels.values(view.gram.sources, view.points, &targets, &mut rows);
         });
         let mut unstored = Vec::new();
-        for (position, line) in missing.into_iter().zip(lines) {
-            if !line.is_counted {
+        for (position, mut line) in missing.into_iter().zip(lines) {
+            if !self.pool.admit(&mut line) {
                 unstored.push((position, line));
             } else if let Err(twin) = self.lines[position as usize].set(line) {
-                self.pool.give_back([twin].into_iter());
+                self.pool.give_back(twin);
             }
         }
         unstored
@@ -123,7 +123,9 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        self.pool.give_back(self.lines.drain(..).filter_map(OnceLock::into_inner));
+        for line in self.lines.iter_mut().filter_map(OnceLock::take) {
+            self.pool.give_back(line);
+        }
     }
 }
 

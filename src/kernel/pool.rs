@@ -1,6 +1,7 @@
 //! The memory of stored kernel values: what `-m` limits.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use bytes::{Buf, BytesMut};
@@ -11,75 +12,85 @@ use crate::threads::lock;
 const CACHE_LINE: usize = 64;
 /// Lines are cut from slabs. A large one is past the size that allocators clear by hand, so only
 /// the part in use takes memory.
-const SMALL_SLAB: usize = 64 << 10;
+const SMALL_SLAB: usize = 16 << 10;
 const LARGE_SLAB: usize = 17 * HUGE_PAGE;
 
-/// What all caches of one matrix draw on.
-pub(super) struct Pool(Mutex<Stock>);
+/// Threads share a stock only when there are more than this many.
+const STOCKS: usize = 8;
 
+/// What all caches of one matrix draw on.
 #[derive(Default)]
-struct Stock {
+pub(super) struct Pool {
     /// The bytes that may yet be stored.
-    room: usize,
-    slab: BytesMut,
-    is_large: bool,
-    /// Lines that were handed back. Fresh memory costs as much as filling it.
-    spare: Vec<BytesMut>,
+    room: AtomicUsize,
+    is_large: AtomicBool,
+    /// One for each thread, so that a line is reused by the core that has it in its cache.
+    stocks: [Stock; STOCKS],
 }
+
+/// What is left of a slab, and lines that were handed back: fresh memory costs as much as filling it.
+#[derive(Default)]
+#[repr(align(128))]
+struct Stock(Mutex<(BytesMut, Vec<BytesMut>)>);
 
 /// A buffer of kernel values.
 #[derive(Default)]
 pub(super) struct Line {
     bytes: BytesMut,
-    /// Whether there was room to keep it.
-    pub is_counted: bool,
+    stock: usize,
+    is_counted: bool,
 }
 
 impl Pool {
     pub fn new(room: usize) -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Stock { room, ..Stock::default() })))
+        Arc::new(Self { room: room.into(), ..Self::default() })
     }
 
     /// Says that about this many bytes are about to be taken.
     pub fn expect(&self, bytes: usize) {
-        let mut stock = lock(&self.0);
-        stock.is_large |= bytes.min(stock.room) >= HUGE_PAGE / 4;
+        if bytes.min(self.room.load(Relaxed)) >= HUGE_PAGE / 4 {
+            self.is_large.store(true, Relaxed);
+        }
     }
 
     /// A line of at least `len` values, which may hold anything.
     pub fn take(&self, len: usize) -> Line {
         let needed = len * size_of::<f32>();
-        let mut stock = lock(&self.0);
-        let spare = std::iter::from_fn(|| stock.spare.pop()).find(|spare| spare.len() >= needed);
+        let stock = rayon::current_thread_index().unwrap_or(0) % STOCKS;
+        let (slab, spare) = &mut *lock(&self.stocks[stock].0);
+        let spare = std::iter::from_fn(|| spare.pop()).find(|spare| spare.len() >= needed);
         // A little longer than needed, so that it also fits the next problem of about this size.
-        let bytes = spare.unwrap_or_else(|| {
-            stock.cut(needed.next_multiple_of((needed.next_power_of_two() / 16).max(CACHE_LINE)))
-        });
-        let is_counted = stock.room >= bytes.len();
-        stock.room -= if is_counted { bytes.len() } else { 0 };
-        Line { bytes, is_counted }
+        let unit = (needed.next_power_of_two() / 16).max(CACHE_LINE);
+        let bytes = spare.unwrap_or_else(|| self.cut(slab, needed.next_multiple_of(unit)));
+        Line { bytes, stock, is_counted: false }
     }
 
-    pub fn give_back(&self, lines: impl Iterator<Item = Line>) {
-        let mut stock = lock(&self.0);
-        for line in lines {
-            stock.room += if line.is_counted { line.bytes.len() } else { 0 };
-            stock.spare.push(line.bytes);
+    fn cut(&self, slab: &mut BytesMut, bytes: usize) -> BytesMut {
+        if slab.len() < bytes {
+            let (size, alignment) = match self.is_large.load(Relaxed) {
+                true => (LARGE_SLAB, HUGE_PAGE),
+                false => (SMALL_SLAB, CACHE_LINE),
+            };
+            *slab = BytesMut::zeroed(size.max(bytes + alignment));
+            prefer_huge_pages(slab);
+            let start = slab.as_ptr().addr();
+            slab.advance(start.next_multiple_of(alignment) - start);
         }
+        slab.split_to(bytes)
     }
-}
 
-impl Stock {
-    fn cut(&mut self, bytes: usize) -> BytesMut {
-        if self.slab.len() < bytes {
-            let (size, alignment) =
-                if self.is_large { (LARGE_SLAB, HUGE_PAGE) } else { (SMALL_SLAB, CACHE_LINE) };
-            self.slab = BytesMut::zeroed(size.max(bytes + alignment));
-            prefer_huge_pages(&mut self.slab);
-            let start = self.slab.as_ptr().addr();
-            self.slab.advance(start.next_multiple_of(alignment) - start);
+    /// Whether there is room to keep `line`. If so, it now counts against that room.
+    pub fn admit(&self, line: &mut Line) -> bool {
+        let less = |room: usize| room.checked_sub(line.bytes.len());
+        line.is_counted = self.room.fetch_update(Relaxed, Relaxed, less).is_ok();
+        line.is_counted
+    }
+
+    pub fn give_back(&self, line: Line) {
+        if line.is_counted {
+            self.room.fetch_add(line.bytes.len(), Relaxed);
         }
-        self.slab.split_to(bytes)
+        lock(&self.stocks[line.stock].0).1.push(line.bytes);
     }
 }
 

@@ -101,7 +101,8 @@ impl<T: Real> Block<T> {
         // Groups take turns. Each step's change to the residuals is applied during the next search.
         let (mut steps, mut idle, mut group) = (0, 0, 0);
         let mut pending = (T::default(), diagonal, diagonal);
-        let mut levels = [T::default(); 2];
+        // Just below the greatest residual: a tagged zero is subnormal, which some programs flush.
+        let mut levels = [-goal; 2];
         let overshooting = if used > LEAST_OVERSHOOTING { used } else { 0 };
         while idle < self.group_count {
             group = if group + 1 == self.group_count { 0 } else { group + 1 };
@@ -122,7 +123,7 @@ impl<T: Real> Block<T> {
             } else if bars[i] != T::default() {
                 continue;
             }
-            levels[group] = residuals[i];
+            levels[group] = residuals[i] - goal;
             let row_i = row(i);
             let least_curvature =
                 T::of(4.0 * T::ROUNDING * diagonal[i].wide().abs() + 1.0 / BARRED);

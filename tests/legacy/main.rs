@@ -15,18 +15,9 @@ mod simplified;
 mod steps;
 mod whole;
 
-use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-/// An empty folder.
-fn scratch(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("legacy").join(name);
-    if folder.exists() {
-        std::fs::remove_dir_all(&folder).unwrap();
-    }
-    std::fs::create_dir_all(&folder).unwrap();
-    folder
-}
+use common::c::scratch;
 
 /// Runs a command that must succeed.
 fn run(command: &mut Command) -> Output {

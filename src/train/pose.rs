@@ -26,7 +26,7 @@ pub(super) struct Machine {
 }
 
 /// Solves the task of `params` on `examples`. `guess` is a machine trained on the same examples,
-/// with the C that it was trained with.
+/// with the smaller C that it was trained with.
 pub(super) fn solve(
     space: &Space,
     params: &Params,
@@ -44,9 +44,12 @@ pub(super) fn solve(
             betas[place_of(i)] +=
                 terms.next_if(|term| *term.0 == example.id).map_or(0.0, |term| *term.1);
         }
-        // Stretched to the new bounds. Of a row's two variables, the other cannot move that way.
+        // A solution that is mostly at its bounds grows with them, and one that is mostly free does not.
+        let Report { at_bound, support_vectors, .. } = machine.report;
+        let stretched_to = if 2 * at_bound > support_vectors { params.c } else { c };
+        // Of a row's two variables, only one can move the way of its coefficient.
         for (variable, beta) in dual.variables.iter_mut().zip(betas.iter().cycle()) {
-            variable.advance(beta / c * params.c);
+            variable.advance(beta / c * stretched_to);
         }
     }
     let settings = Settings {

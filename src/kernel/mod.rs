@@ -37,5 +37,7 @@ pub(crate) use panels::{Panels, Weights};
 pub(crate) use points::Points;
 pub(crate) use real::{Real, TAGS, Vector};
 pub(crate) use terms::{Terms, counting, pick};
+#[cfg(feature = "libsvm")]
+pub(crate) use vector::kernel_of_each;
 pub(crate) use vector::{add_scaled, dot, load};
 pub(crate) use window::Window;

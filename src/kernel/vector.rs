@@ -33,6 +33,33 @@ fn dot_with<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
     ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest
 }
 
+/// Applies `kernel` to each of `measures`: see [`Kernel::of`](super::Kernel::of).
+#[cfg(feature = "libsvm")]
+#[inline]
+pub(crate) fn kernel_of_each(kernel: super::Kernel, measures: &mut [f64]) {
+    let mut rest = measures;
+    if let super::Kernel::Rbf { gamma } = kernel {
+        let factor = -gamma * std::f64::consts::LOG2_E;
+        let is_usual =
+            |all, measure: &f64| all & (f64::LEAST_EXPONENT..1.0).contains(&(factor * measure));
+        if rest.len() >= 4 && rest.iter().fold(true, is_usual) {
+            rest = dispatch!(simd::level(), simd => exp2_of_vectors(simd, factor, rest));
+        }
+    }
+    rest.iter_mut().for_each(|measure| *measure = kernel.of(*measure));
+}
+
+/// Turns x into 2^(factor x) in every whole vector of `values`, and returns the rest.
+#[cfg(feature = "libsvm")]
+#[inline(always)]
+fn exp2_of_vectors<S: Simd>(simd: S, factor: f64, values: &mut [f64]) -> &mut [f64] {
+    let mut vectors = values.chunks_exact_mut(S::f64s::LEN);
+    for x in &mut vectors {
+        <f64 as Real>::exp2(simd, [load::<f64, S>(simd, x, 0) * factor])[0].store_slice(x);
+    }
+    vectors.into_remainder()
+}
+
 /// `sums += factor × values`
 #[inline]
 pub(crate) fn add_scaled<T: Real>(sums: &mut [T], factor: T, values: &[T]) {

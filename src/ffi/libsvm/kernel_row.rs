@@ -4,7 +4,7 @@ use super::abi::{Nodes, svm_node};
 use super::problem::own_column;
 use crate::Kernel;
 use crate::ffi::status::Failure;
-use crate::kernel::Real;
+use crate::kernel::{Real, kernel_of_each};
 
 /// Runs `body` on `len` zeros. Allocating them would be a good part of a small model's time.
 #[inline(always)]
@@ -58,7 +58,7 @@ pub fn fill<'a>(
         (_, Some(size)) => by_table(row, size, vectors, out, 0.0, |x, v| x * v),
         (_, None) => by_merging(row, vectors, out, |x, v| x * v),
     }?;
-    out.iter_mut().for_each(|value| *value = kernel.of(*value));
+    kernel_of_each(kernel, out);
     Ok(())
 }
 
@@ -110,7 +110,20 @@ fn by_merging<'a>(
     for (vector, out) in vectors.zip(out) {
         // Two sums take turns, so that no addition waits for the one before.
         let (mut vector, mut sum, mut other) = (vector?, 0.0, 0.0);
-        for node in row {
+        // Dense rows match node for node, and a straight run of four spares most branches.
+        let mut matched = 0;
+        'run: for four in row.as_chunks::<4>().0 {
+            for (i, node) in four.iter().enumerate() {
+                // SAFETY: `row` has no index of -1.
+                let Some((_, v)) = (unsafe { vector.next_if(|index| index == node.index) }) else {
+                    matched += i;
+                    break 'run;
+                };
+                (sum, other) = (other, sum + term(node.value, v));
+            }
+            matched += 4;
+        }
+        for node in &row[matched..] {
             let (at, below) = (|i| i == node.index, |i| (i as u32) < node.index as u32);
             // SAFETY: `row` has no index of -1, and as an unsigned number -1 is below none.
             let shared = unsafe {

@@ -1,6 +1,7 @@
 //! A thread pool for the length of one call, so that nothing outlives it: `fork` and `dlclose`
 //! are safe afterwards.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -110,9 +111,27 @@ impl<'a> Threads<'a> {
         if let [_] = sizes {
             return Ok(vec![job(0, self)?]);
         }
-        let total: f64 = sizes.iter().sum();
+        let mut results: Vec<Option<R>> = sizes.iter().map(|_| None).collect();
+        self.take_turns(&mut results, sizes, 1, |i, _, result, threads| {
+            *result = Some(job(i, threads)?);
+            Ok(())
+        })?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Calls `job` with each of `states`, its number, and each of `turns` in order. A state waits
+    /// for the others between its turns, so that few states keep all threads busy to the end.
+    /// Otherwise as [`Threads::map`].
+    pub fn take_turns<S: Send>(
+        self,
+        states: &mut [S],
+        sizes: &[f64],
+        turns: usize,
+        job: impl Fn(usize, usize, &mut S, Threads) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let total = sizes.iter().sum::<f64>() * turns as f64;
         let whole = Mutex::new(0.0);
-        let run = |i: usize| {
+        let run = |i: usize, turn: usize, state: &mut S| {
             let own = Mutex::new(0.0);
             let report = |done: f64| {
                 let (mut whole, mut own) = (lock(&whole), lock(&own));
@@ -122,33 +141,30 @@ impl<'a> Threads<'a> {
             };
             let progress = self.control.progress.map(|_| &report as &(dyn Fn(f64) + Sync));
             self.control.check_cancelled()?;
-            let result = job(
-                i,
-                Threads { count: self.count, control: Control { progress, ..self.control } },
-            )?;
-            report(1.0);
-            Ok(result)
+            let control = Control { progress, ..self.control };
+            job(i, turn, state, Threads { count: self.count, control }).map(|()| report(1.0))
         };
-        if self.count == 1 {
-            return (0..sizes.len()).map(run).collect();
-        }
-        let mut order: Vec<usize> = (0..sizes.len()).collect();
-        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-        let queue = Mutex::new(order.into_iter());
-        let results = Mutex::new(Vec::with_capacity(sizes.len()));
-        let next = || lock(&queue).next();
-        (0..self.count).into_par_iter().with_max_len(1).for_each(|_| {
-            while let Some(i) = next() {
-                let result = run(i);
-                if result.is_err() {
-                    *lock(&queue) = Vec::new().into_iter();
+        let mut order: Vec<_> = states.iter_mut().enumerate().map(|(i, s)| (i, 0, s)).collect();
+        order.sort_by(|a, b| sizes[b.0].total_cmp(&sizes[a.0]));
+        let (queue, failures) = (Mutex::new(VecDeque::from(order)), Mutex::new(Vec::new()));
+        let next = || lock(&queue).pop_front().filter(|_| lock(&failures).is_empty());
+        let work = || {
+            while let Some((i, turn, state)) = next() {
+                match run(i, turn, state) {
+                    Ok(()) if turn + 1 < turns => lock(&queue).push_back((i, turn + 1, state)),
+                    Ok(()) => {}
+                    Err(error) => lock(&failures).push((i, error)),
                 }
-                lock(&results).push((i, result));
             }
-        });
-        let mut results = std::mem::take(&mut *lock(&results));
-        results.sort_unstable_by_key(|result| result.0);
-        results.into_iter().map(|result| result.1).collect()
+        };
+        match self.count {
+            1 => work(),
+            count => (0..count).into_par_iter().with_max_len(1).for_each(|_| work()),
+        }
+        // The first in the queue, which is the same whatever else had started by then.
+        let failures = std::mem::take(&mut *lock(&failures)).into_iter();
+        let first = failures.min_by(|a, b| sizes[b.0].total_cmp(&sizes[a.0]).then(a.0.cmp(&b.0)));
+        first.map_or(Ok(()), |failure| Err(failure.1))
     }
 }
 

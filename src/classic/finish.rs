@@ -2,7 +2,7 @@
 
 use super::scan::scanned_sum;
 use super::{Sample, Settings, State, dot};
-use crate::kernel::{Frame, Gram};
+use crate::kernel::{Frame, Gram, Pool};
 use crate::solver::{self, Dual, Variable};
 use crate::threads::Threads;
 use crate::{Control, Error, Kernel, Rows};
@@ -98,7 +98,7 @@ pub(super) fn optimum(
     let rows = Rows::dense(sample.values(), sample.features())?;
     let frame = Frame::new(Kernel::Linear, &rows);
     // A linear kernel's values are not worth storing.
-    let gram = Gram::new(&frame, &rows, &rows, 0, Threads::ONE)?;
+    let gram = Gram::new(&frame, &rows, &rows, Pool::new(0), Threads::ONE)?;
     let mut dual = Dual {
         rows: (0..sample.rows() as u32).collect(),
         variables: start.into_iter().zip(sample.y).map(variable).collect(),
@@ -110,7 +110,7 @@ pub(super) fn optimum(
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control { threads: 1, ..*control };
         let solution = Threads::run(&alone, 0.0, |threads| {
-            solver::solve(&gram, &mut dual, &settings, threads)
+            solver::solve(&gram, &mut dual, None, &settings, threads)
         })?;
         let alpha = dual.variables.iter().map(|variable| variable.beta.abs());
         Ok(Fit::new(sample, alpha.collect(), solution.b, true))

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Aligned<T> {

@@ -3,6 +3,7 @@
 //! A row that finds no room is computed each time and used in the same way, so that no result
 //! depends on what other threads have stored.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::dispatch;
@@ -10,7 +11,7 @@ use fearless_simd::prelude::*;
 
 use super::panels::TILE;
 use super::pool::{Line, Pool};
-use super::{Aligned, Panels, View, load, simd};
+use super::{Aligned, Panels, View, counting, load, simd};
 use crate::Result;
 use crate::threads::Threads;
 
@@ -46,6 +47,11 @@ impl Cache {
         self.panels.stride()
     }
 
+    /// The row of the line at `position`.
+    pub fn id(&self, position: usize) -> u32 {
+        self.ids[position]
+    }
+
     pub fn stored(&self, position: u32) -> Option<&[f32]> {
         self.lines[position as usize].get().map(|line| &line[..])
     }
@@ -60,31 +66,48 @@ impl Cache {
         })
     }
 
-    /// The sum of the rows at `positions` times their `weights`.
+    /// The sum of the rows at `positions` times their `weights`, in the columns `spans`.
     pub fn sums(
         &self,
         view: &View<f32>,
         positions: &[u32],
         weights: &[f64],
+        spans: &[Range<usize>],
         threads: Threads,
     ) -> Result<Vec<f64>> {
         let stride = self.panels.stride();
         let mut sums = vec![0.0; stride];
-        let batch = (BATCH_VALUES / stride).max(1).next_multiple_of(3 * RUN);
+        let batch = self.batch();
         for (positions, weights) in positions.chunks(batch).zip(weights.chunks(batch)) {
             threads.control.check_cancelled()?;
             let unstored = self.compute_missing(view, positions, threads);
             let passing = |position| unstored.binary_search_by_key(&position, |line| line.0).ok();
             let row = |&p: &u32| self.stored(p).or_else(|| passing(p).map(|i| &unstored[i].1[..]));
             let rows: Vec<&[f32]> = positions.iter().filter_map(row).collect();
-            // Long pieces, because reading rows from memory is fastest in long stretches.
-            let size = threads.share(stride, 4 * rows.len()).next_multiple_of(64);
-            threads.pieces(&mut sums, size, |start, sums| {
-                dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, start, sums));
-            });
+            for span in spans {
+                // Long pieces, because reading rows from memory is fastest in long stretches.
+                let size = threads.share(span.len(), 4 * rows.len()).next_multiple_of(64);
+                threads.pieces(&mut sums[span.clone()], size, |start, sums| {
+                dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, span.start + start, sums)); });
+            }
             unstored.into_iter().for_each(|line| self.pool.give_back(line.1));
         }
         Ok(sums)
+    }
+
+    /// Stores every line, or as many as there is room for.
+    pub fn store_all(&self, view: &View<f32>, threads: Threads) -> Result<()> {
+        for positions in counting(self.lines.len()).chunks(self.batch()) {
+            threads.control.check_cancelled()?;
+            let unstored = self.compute_missing(view, positions, threads);
+            unstored.into_iter().for_each(|line| self.pool.give_back(line.1));
+        }
+        Ok(())
+    }
+
+    /// The lines computed at a time: whole runs, and whole tiles.
+    fn batch(&self) -> usize {
+        (BATCH_VALUES / self.stride()).max(1).next_multiple_of(3 * RUN)
     }
 
     /// Computes the rows among `positions` that are not stored, and returns those that found no

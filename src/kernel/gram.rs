@@ -47,7 +47,6 @@ pub(crate) struct Gram<'a> {
     /// The rows as a model keeps them: see [`Kernel::Precomputed`].
     pub(super) sources: &'a Rows<'a>,
     points: Held<'a>,
-    memory: usize,
     pub(super) pool: Arc<Pool>,
     shared: Option<Shared>,
 }
@@ -66,12 +65,12 @@ pub(crate) struct View<'a, T> {
 }
 
 impl<'a> Gram<'a> {
-    /// `sources` are `rows` again, unless the kernel is precomputed. Caches may take `memory` bytes.
+    /// `sources` are `rows` again, unless the kernel is precomputed. Caches draw on `pool`.
     pub fn new(
         frame: &'a Frame,
         rows: &'a Rows<'a>,
         sources: &'a Rows<'a>,
-        memory: usize,
+        pool: Arc<Pool>,
         threads: Threads,
     ) -> Result<Self> {
         let may_be_single = rows.len() > DOUBLE_ONLY_ROWS && frame.kernel != Kernel::Precomputed;
@@ -82,12 +81,12 @@ impl<'a> Gram<'a> {
                 Held::Double(without_overflow(Points::with_threads(frame, rows, None, threads))?)
             }
         };
-        Ok(Self { frame, rows, sources, points, memory, pool: Pool::new(memory), shared: None })
+        Ok(Self { frame, rows, sources, points, pool, shared: None })
     }
 
     /// Lets all problems share stored rows, if that pays. Each will be posed on rows of one or two
     /// of the `groups`, and if `repeats`, on mostly the same rows as others.
-    pub fn share(&mut self, groups: &[&[u32]], repeats: bool, threads: Threads) {
+    pub fn share(&mut self, groups: &[Vec<u32>], repeats: bool, threads: Threads) {
         let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
         let pays = if repeats {
             !self.is_linear() && self.cost() >= WORTH_SHARING[0]
@@ -98,8 +97,22 @@ impl<'a> Gram<'a> {
         // Seldom is more than half of the matrix needed.
         let bytes =
             (self.rows.len().pow(2) / 2 + groups.len() * self.rows.len() * 12) * size_of::<f32>();
-        let view = self.single().filter(|_| pays && self.is_small(largest) && bytes <= self.memory);
+        let view =
+            self.single().filter(|_| pays && self.is_small(largest) && bytes <= self.memory());
         self.shared = view.map(|view| Shared::new(&view, groups, threads));
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_some()
+    }
+
+    /// Fills the shared rows if all have room: for so many fits that most will be used.
+    pub fn store_all(&self, threads: Threads) -> Result<()> {
+        let fits = self.rows.len().pow(2) * size_of::<f32>() <= self.memory();
+        match self.shared.as_ref().zip(self.single()) {
+            Some((shared, view)) if fits => shared.store_all(&view, threads),
+            _ => Ok(()),
+        }
     }
 
     pub fn shared_window(&self, rows: &[u32]) -> Option<Window> {
@@ -119,7 +132,7 @@ impl<'a> Gram<'a> {
 
     /// The bytes that stored kernel values may take.
     pub fn memory(&self) -> usize {
-        self.memory
+        self.pool.limit()
     }
 
     /// The matrix in single precision, if that is good enough to search with.
@@ -216,12 +229,7 @@ impl<T: Real> Matrix<T> for View<'_, T> {
         let panels = Panels::new(self.points, ids, threads);
         let stride = panels.stride();
         out.reuse(ids.len() * stride);
-        let size = piece_size(stride * self.gram.cost()) * stride;
-        threads.pieces(out, size, |start, out| {
-            let targets = &ids[start / stride..][..out.len() / stride];
-            let mut rows: Vec<&mut [T]> = out.chunks_exact_mut(stride).collect();
-            panels.values(self.gram.sources, self.points, targets, &mut rows);
-        });
+        self.fill(&panels, ids, &mut Vec::from_iter(out.chunks_exact_mut(stride)), threads);
         stride
     }
 
@@ -247,17 +255,30 @@ impl<T: Real> Matrix<T> for View<'_, T> {
     }
 }
 
-impl View<'_, f32> {
+impl<T: Real> View<'_, T> {
+    /// Writes each target's row of kernel values against `panels`.
+    pub(super) fn fill(
+        &self,
+        panels: &Panels<T>,
+        targets: &[u32],
+        rows: &mut [&mut [T]],
+        threads: Threads,
+    ) {
+        threads.pieces(rows, piece_size(panels.stride() * self.gram.cost()), |start, rows| {
+            panels.values(self.gram.sources, self.points, &targets[start..][..rows.len()], rows);
+        });
+    }
+
     /// K(row, row)
-    pub fn diagonal(&self, id: u32) -> f64 {
+    pub(super) fn diagonal(&self, id: u32) -> T {
         let squared_length = self.points.squared_length(id);
-        match self.gram.frame.kernel {
+        T::of(match self.gram.frame.kernel {
             Kernel::Rbf { .. } => 1.0,
             // Points have gamma in them already.
             kernel => {
                 kernel.of(squared_length / kernel.gamma().unwrap_or(1.0).max(f64::MIN_POSITIVE))
             }
-        }
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod aligned;
 mod bound;
+mod bundle;
 mod cache;
 mod chunk;
 mod finish;
@@ -28,16 +29,17 @@ mod vector;
 mod window;
 
 pub(crate) use aligned::Aligned;
-
+pub(crate) use bundle::{BATCH, Bundle};
 pub(crate) use frame::Frame;
 pub use function::Kernel;
 pub(crate) use gram::{Gram, Matrix, View};
 pub(crate) use linear::Normal;
-pub(crate) use panels::{Panels, Weights};
+pub(crate) use panels::{Panels, STRIDE_UNIT, Weights};
 pub(crate) use points::Points;
+pub(crate) use pool::Pool;
 pub(crate) use real::{Real, TAGS, Vector};
 pub(crate) use terms::{Terms, counting, pick};
 #[cfg(feature = "libsvm")]
 pub(crate) use vector::kernel_of_each;
 pub(crate) use vector::{add_scaled, dot, load};
-pub(crate) use window::Window;
+pub(crate) use window::{OnDemand, Window};

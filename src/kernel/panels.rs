@@ -17,6 +17,9 @@ use crate::threads::Threads;
 /// Dense targets go this many at a time against two vectors of sources: 12 sums in registers.
 pub(super) const TILE: usize = 6;
 
+/// Two of the widest vectors. A row of kernel values is read this many at a time, at most.
+pub(crate) const STRIDE_UNIT: usize = 32;
+
 /// Any number of packed sources.
 pub(crate) struct Panels<T> {
     chunks: Vec<Chunk<T>>,

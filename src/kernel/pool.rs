@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use bytes::{Buf, BytesMut};
 
+use super::aligned::CACHE_LINE;
 use crate::memory::{HUGE_PAGE, prefer_huge_pages};
 use crate::threads::lock;
 
-const CACHE_LINE: usize = 64;
 /// Lines are cut from slabs. A large one is past the size that allocators clear by hand, so only
 /// the part in use takes memory.
 const SMALL_SLAB: usize = 16 << 10;
@@ -18,9 +18,10 @@ const LARGE_SLAB: usize = 17 * HUGE_PAGE;
 /// Threads share a stock only when there are more than this many.
 const STOCKS: usize = 8;
 
-/// What all caches of one matrix draw on.
+/// What all caches of one call draw on.
 #[derive(Default)]
-pub(super) struct Pool {
+pub(crate) struct Pool {
+    limit: usize,
     /// The bytes that may yet be stored.
     room: AtomicUsize,
     is_large: AtomicBool,
@@ -42,8 +43,13 @@ pub(super) struct Line {
 }
 
 impl Pool {
-    pub fn new(room: usize) -> Arc<Self> {
-        Arc::new(Self { room: room.into(), ..Self::default() })
+    pub fn new(limit: usize) -> Arc<Self> {
+        Arc::new(Self { limit, room: limit.into(), ..Self::default() })
+    }
+
+    /// The most bytes that are stored at once.
+    pub fn limit(&self) -> usize {
+        self.limit
     }
 
     /// Says that about this many bytes are about to be taken.
@@ -54,7 +60,7 @@ impl Pool {
     }
 
     /// A line of at least `len` values, which may hold anything.
-    pub fn take(&self, len: usize) -> Line {
+    pub(super) fn take(&self, len: usize) -> Line {
         let needed = len * size_of::<f32>();
         let stock = rayon::current_thread_index().unwrap_or(0) % STOCKS;
         let (slab, spare) = &mut *lock(&self.stocks[stock].0);
@@ -80,13 +86,13 @@ impl Pool {
     }
 
     /// Whether there is room to keep `line`. If so, it now counts against that room.
-    pub fn admit(&self, line: &mut Line) -> bool {
+    pub(super) fn admit(&self, line: &mut Line) -> bool {
         let less = |room: usize| room.checked_sub(line.bytes.len());
         line.is_counted = self.room.fetch_update(Relaxed, Relaxed, less).is_ok();
         line.is_counted
     }
 
-    pub fn give_back(&self, line: Line) {
+    pub(super) fn give_back(&self, line: Line) {
         if line.is_counted {
             self.room.fetch_add(line.bytes.len(), Relaxed);
         }

@@ -1,6 +1,6 @@
 //! The solver's inner loop alone, for `benches/peak.rs`.
 
-use super::{Frame, Gram, Kernel, Matrix, Terms, counting};
+use super::{Frame, Gram, Kernel, Matrix, Pool, Terms, counting};
 use crate::data::Rows;
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// Each row's sum of kernel values against all rows, in f32 and on one thread.
 pub fn single_precision_sums(kernel: Kernel, rows: &Rows) -> Result<Vec<f64>> {
     let frame = Frame::new(kernel, rows);
-    let gram = Gram::new(&frame, rows, rows, 0, Threads::ONE)?;
+    let gram = Gram::new(&frame, rows, rows, Pool::new(0), Threads::ONE)?;
     let view = gram.single().ok_or_else(|| Error::Data("these rows need f64".into()))?;
     let terms = Terms { ids: counting(rows.len()), weights: vec![1.0; rows.len()] };
     let mut sums = vec![0.0; rows.len()];

@@ -1,5 +1,7 @@
 //! Lists of rows.
 
+use std::collections::BTreeMap;
+
 /// Rows with a weight each.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
@@ -27,6 +29,16 @@ impl Terms {
     pub fn push(&mut self, id: u32, weight: f64) {
         self.ids.push(id);
         self.weights.push(weight);
+    }
+
+    /// These terms less `others`.
+    pub fn less(&self, others: &Self) -> Self {
+        let mut weights = BTreeMap::from_iter(self.ids.iter().copied().zip(self.weights.clone()));
+        for (&id, weight) in others.ids.iter().zip(&others.weights) {
+            *weights.entry(id).or_default() -= weight;
+        }
+        let (ids, weights) = weights.into_iter().filter(|term| term.1 != 0.0).unzip();
+        Self { ids, weights }
     }
 
     pub fn len(&self) -> usize {

@@ -1,13 +1,22 @@
 //! One problem's view of stored rows: of a [`Cache`] of its own, or of those that problems share.
 
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::slice::ChunksExactMut;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::aligned::CACHE_LINE;
 use super::cache::Cache;
-use super::{Aligned, Panels, Terms, View, counting, pick};
+use super::{Aligned, Panels, STRIDE_UNIT, Terms, View, counting, pick};
 use crate::Result;
 use crate::threads::Threads;
 
 const OUTSIDE: u32 = u32::MAX;
+/// Reading a cache line from memory takes as long as this many multiply-adds.
+const CACHE_LINE_WORK: usize = 64;
+/// Columns are read or skipped this many at a time.
+const SPAN_UNIT: usize = 64;
 
 /// A cache for each group of a data set's rows, with a line for every row. Class pairs and folds
 /// that have a group in common compute its values once.
@@ -15,6 +24,7 @@ pub(super) struct Shared {
     caches: Vec<Arc<Cache>>,
     /// Each row's group, and its column in that group's cache.
     homes: Vec<(u32, u32)>,
+    is_filled: AtomicBool,
 }
 
 /// Indexed by place among a problem's rows.
@@ -24,18 +34,28 @@ pub(crate) struct Window {
     lines: Vec<u32>,
     /// Each place's cache, and its column there.
     homes: Vec<(u32, u32)>,
+    /// For each cache, the stretches of columns that some place has.
+    spans: Vec<Vec<Range<usize>>>,
     is_whole: bool,
 }
 
 impl Shared {
-    pub fn new(view: &View<f32>, groups: &[&[u32]], threads: Threads) -> Self {
+    pub fn new(view: &View<f32>, groups: &[Vec<u32>], threads: Threads) -> Self {
         let rows = view.points.len();
         let mut homes = vec![(OUTSIDE, OUTSIDE); rows];
         for (group, ids) in (0..).zip(groups) {
-            (0..).zip(*ids).for_each(|(column, &id)| homes[id as usize] = (group, column));
+            (0..).zip(ids).for_each(|(column, &id)| homes[id as usize] = (group, column));
         }
-        let cache = |ids: &&[u32]| Arc::new(Cache::new(view, counting(rows), ids, threads));
-        Self { caches: groups.iter().map(cache).collect(), homes }
+        let cache = |ids: &Vec<u32>| Arc::new(Cache::new(view, counting(rows), ids, threads));
+        Self { caches: groups.iter().map(cache).collect(), homes, is_filled: false.into() }
+    }
+
+    /// Only the first call does anything.
+    pub fn store_all(&self, view: &View<f32>, threads: Threads) -> Result<()> {
+        if self.is_filled.swap(true, Relaxed) {
+            return Ok(());
+        }
+        self.caches.iter().try_for_each(|cache| cache.store_all(view, threads))
     }
 
     /// The window on `rows`, if all are in some group.
@@ -52,9 +72,30 @@ impl Shared {
             }
             (used[group as usize], column)
         };
-        let homes = rows.iter().map(home).collect();
-        Some(Window { caches, lines: rows.to_vec(), homes, is_whole: true })
+        let homes: Vec<(u32, u32)> = rows.iter().map(home).collect();
+        let mut is_used: Vec<Vec<bool>> =
+            caches.iter().map(|cache| vec![false; cache.stride().div_ceil(SPAN_UNIT)]).collect();
+        for &(cache, column) in &homes {
+            is_used[cache as usize][column as usize / SPAN_UNIT] = true;
+        }
+        let spans = caches
+            .iter()
+            .zip(&is_used)
+            .map(|(cache, is_used)| spans(is_used, cache.stride()))
+            .collect();
+        Some(Window { caches, lines: rows.to_vec(), homes, spans, is_whole: true })
     }
+}
+
+/// The runs of units in use, as columns below `stride`.
+fn spans(is_used: &[bool], stride: usize) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let span = |run: &[bool]| {
+        let start = end;
+        end += run.len() * SPAN_UNIT;
+        run[0].then_some(start..end.min(stride))
+    };
+    is_used.chunk_by(|a, b| a == b).filter_map(span).collect()
 }
 
 impl Window {
@@ -63,8 +104,10 @@ impl Window {
         let mut lines = vec![OUTSIDE; rows.len()];
         (0..).zip(places).for_each(|(line, &place)| lines[place as usize] = line);
         let ids = pick(rows, places);
+        let cache = Cache::new(view, ids.clone(), &ids, threads);
         Self {
-            caches: vec![Arc::new(Cache::new(view, ids.clone(), &ids, threads))],
+            spans: vec![Vec::from([0..cache.stride()])],
+            caches: vec![Arc::new(cache)],
             homes: lines.iter().map(|&line| (0, line)).collect(),
             lines,
             is_whole: places.len() == rows.len(),
@@ -85,9 +128,9 @@ impl Window {
         self.caches.iter().map(|cache| cache.stride()).sum()
     }
 
-    /// See [`Cache::line`]. For a whole window of its own.
-    pub fn row(&self, view: &View<f32>, place: usize) -> &[f32] {
-        self.caches[0].line(view, place)
+    /// The whole matrix, for a whole window of its own: see [`Cache::line`].
+    pub fn whole<'a>(&'a self, view: &'a View<f32>) -> impl OnDemand<f32> + 'a {
+        Whole { cache: &self.caches[0], view }
     }
 
     /// Adds `terms`, which must be inside, to the sums of those `targets` that are.
@@ -100,8 +143,8 @@ impl Window {
         threads: Threads,
     ) -> Result<()> {
         let lines = pick(&self.lines, &terms.ids);
-        let each =
-            self.caches.iter().map(|cache| cache.sums(view, &lines, &terms.weights, threads));
+        let each = (self.caches.iter().zip(&self.spans))
+            .map(|(cache, spans)| cache.sums(view, &lines, &terms.weights, spans, threads));
         let found = each.collect::<Result<Vec<_>>>()?;
         for (sum, &place) in sums.iter_mut().zip(targets) {
             let (cache, column) = self.homes[place as usize];
@@ -110,47 +153,97 @@ impl Window {
         Ok(())
     }
 
-    /// As [`Matrix::block`](super::Matrix::block), for `places` inside, which are the rows `ids`. A
-    /// row that is not stored may never be needed again, so only its part within the block is computed.
-    pub fn block(
-        &self,
-        view: &View<f32>,
+    /// Whether the block that `places` span is inside, and quicker picked out than computed.
+    pub fn is_worth_gathering(&self, view: &View<f32>, places: &[u32]) -> bool {
+        let cache_lines = places.len().min(self.width() * size_of::<f32>() / CACHE_LINE);
+        places.len() * view.gram.cost() >= CACHE_LINE_WORK * cache_lines
+            && places.iter().all(|&place| self.has(place))
+    }
+
+    /// The block that `places` inside span, which are the rows `ids`. A row that is not stored may
+    /// never be needed again, so only its part within the block is computed.
+    pub fn block<'a>(
+        &'a self,
+        view: &'a View<f32>,
         places: &[u32],
-        ids: &[u32],
-        out: &mut Aligned<f32>,
+        ids: Vec<u32>,
+        buffer: &'a mut Aligned<f32>,
         threads: Threads,
-    ) -> usize {
-        let is_stored = |&place: &u32| {
-            self.caches.iter().all(|cache| cache.stored(self.lines[place as usize]).is_some())
-        };
-        let stored: Vec<bool> = places.iter().map(is_stored).collect();
-        let panels = stored.contains(&false).then(|| Panels::new(view.points, ids, threads));
-        let stride = panels.as_ref().map_or(ids.len().next_multiple_of(32), Panels::stride);
-        // For each cache, its columns in the block with their places there, in order for the prefetcher.
+    ) -> impl OnDemand<f32> + use<'a> {
+        let lines = pick(&self.lines, places);
+        let is_stored = |&line: &u32| self.caches.iter().all(|cache| cache.stored(line).is_some());
+        let stored: Vec<bool> = lines.iter().map(is_stored).collect();
+        let panels = stored.contains(&false).then(|| Panels::new(view.points, &ids, threads));
+        let stride =
+            panels.as_ref().map_or(ids.len().next_multiple_of(STRIDE_UNIT), Panels::stride);
+        buffer.reuse(ids.len() * stride);
+        let missing = || (0..ids.len()).filter(|&i| !stored[i]);
+        let mut room = buffer.chunks_exact_mut(stride);
+        let rows = vec![OnceCell::new(); ids.len()];
+        if let Some(panels) = panels {
+            let (targets, mut made): (Vec<u32>, Vec<&mut [f32]>) =
+                missing().map(|i| ids[i]).zip(&mut room).unzip();
+            view.fill(&panels, &targets, &mut made, threads);
+            missing().zip(made).for_each(|(i, row)| _ = rows[i].set(&*row));
+        }
         let mut columns = vec![Vec::new(); self.caches.len()];
         for (i, &place) in (0u32..).zip(places) {
             let (cache, column) = self.homes[place as usize];
             columns[cache as usize].push((column, i));
         }
+        // In order, for the prefetcher.
         columns.iter_mut().for_each(|columns| columns.sort_unstable());
-        out.reuse(ids.len() * stride);
-        threads.pieces(out, threads.share(ids.len(), 32 * stride) * stride, |start, out| {
-            let (mut targets, mut rows) = (Vec::new(), Vec::new());
-            for (i, out) in (start / stride..).zip(out.chunks_exact_mut(stride)) {
-                if !stored[i] {
-                    targets.push(ids[i]);
-                    rows.push(out);
-                    continue;
-                }
-                for (cache, columns) in self.caches.iter().zip(&columns) {
-                    let line = cache.stored(self.lines[places[i] as usize]).unwrap_or_default();
-                    columns.iter().for_each(|&(column, j)| out[j as usize] = line[column as usize]);
-                }
+        Gathered { caches: &self.caches, view, ids, lines, columns, rows, room: room.into() }
+    }
+}
+
+/// A square matrix whose rows are made when first read.
+pub(crate) trait OnDemand<T> {
+    fn row(&self, i: usize) -> &[T];
+    fn diagonal(&self, i: usize) -> T;
+}
+
+struct Whole<'a> {
+    cache: &'a Cache,
+    view: &'a View<'a, f32>,
+}
+
+impl OnDemand<f32> for Whole<'_> {
+    fn row(&self, i: usize) -> &[f32] {
+        self.cache.line(self.view, i)
+    }
+
+    fn diagonal(&self, i: usize) -> f32 {
+        self.view.diagonal(self.cache.id(i))
+    }
+}
+
+/// A block that picks its rows out of stored ones. About half are never asked for.
+struct Gathered<'a> {
+    caches: &'a [Arc<Cache>],
+    view: &'a View<'a, f32>,
+    ids: Vec<u32>,
+    lines: Vec<u32>,
+    /// For each cache, its columns in the block with their places there.
+    columns: Vec<Vec<(u32, u32)>>,
+    rows: Vec<OnceCell<&'a [f32]>>,
+    room: RefCell<ChunksExactMut<'a, f32>>,
+}
+
+impl OnDemand<f32> for Gathered<'_> {
+    fn row(&self, i: usize) -> &[f32] {
+        self.rows[i].get_or_init(|| {
+            let out = self.room.borrow_mut().next().unwrap_or_default();
+            for (cache, columns) in self.caches.iter().zip(&self.columns) {
+                let line = cache.stored(self.lines[i]).unwrap_or_default();
+
+                columns.iter().for_each(|&(column, j)| out[j as usize] = line[column as usize]);
             }
-            if let Some(panels) = &panels {
-                panels.values(view.gram.sources, view.points, &targets, &mut rows);
-            }
-        });
-        stride
+            out
+        })
+    }
+
+    fn diagonal(&self, i: usize) -> f32 {
+        self.view.diagonal(self.ids[i])
     }
 }

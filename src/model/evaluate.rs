@@ -2,20 +2,15 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
 use super::{Decision, Hyperplane, ModelParts};
 use crate::data::Rows;
-use crate::kernel::{Aligned, Frame, Kernel, Normal, Panels, Points, Weights, counting, simd};
+use crate::kernel::{BATCH, Bundle, Frame, Kernel, Normal, Panels, Points, Weights, counting};
 use crate::memory::few_zeros;
 use crate::threads::Threads;
 use crate::{Control, Error, Result};
 
-/// Rows that meet the support vectors together.
-const BATCH: usize = 48;
-/// With several decision functions, kernel values are made for this many vectors at a time.
-const GROUP: usize = 256;
 /// Past this many decision functions, a whole batch's sums would outgrow the caches.
 const MOST_BATCHED_DECISIONS: usize = 20_000;
 
@@ -26,13 +21,7 @@ pub(super) enum Evaluator {
     /// One decision function, summed as its kernel values are made.
     Single(Frame, Panels<f64>, Weights<f64>),
     /// Several, which share each support vector's kernel value.
-    Shared(Frame, Vec<Panels<f64>>, Uses),
-}
-
-/// For each support vector, the decision functions that use it, with its coefficient in each.
-pub(super) struct Uses {
-    starts: Vec<usize>,
-    entries: Vec<(usize, f64)>,
+    Shared(Frame, Bundle),
 }
 
 impl Evaluator {
@@ -53,10 +42,9 @@ impl Evaluator {
             let weights = panels.weigh(&frame, &decision.coefficients);
             return Self::Single(frame, panels, weights);
         }
-        let all = counting(vectors.len());
-        let groups = all.chunks(GROUP).map(|ids| Panels::of_rows(&frame, vectors, ids));
-        let groups = groups.collect();
-        Self::Shared(frame, groups, Uses::new(parts))
+        let sums = decisions.iter().map(|d| (&d.vectors[..], &d.coefficients[..]));
+        let bundle = Bundle::new(&frame, vectors, sums);
+        Self::Shared(frame, bundle)
     }
 
     /// Hands `finish` each row's decision values and that row's equal share of `out`.
@@ -143,72 +131,9 @@ impl Evaluator {
                 let points = Points::new(frame, rows, Some(ids));
                 panels.add_sums(&parts.vectors, weights, &points, places, sums);
             }
-            Self::Shared(frame, groups, uses) => {
-                let points = Points::new(frame, rows, Some(ids));
-                if ids.len() > BATCH / 6 {
-                    uses.sum::<BATCH>(parts, groups, &points, places, sums);
-                } else {
-                    for (&place, sums) in
-                        places.iter().zip(sums.chunks_mut(parts.decisions.len().max(1)))
-                    {
-                        uses.sum::<1>(parts, groups, &points, &[place], sums);
-                    }
-                }
+            Self::Shared(frame, bundle) => {
+                bundle.sums(&parts.vectors, &Points::new(frame, rows, Some(ids)), places, sums);
             }
-        }
-    }
-}
-
-impl Uses {
-    fn new(parts: &ModelParts) -> Self {
-        let mut starts = vec![0; parts.vectors.len() + 1];
-        for &vector in parts.decisions.iter().flat_map(|decision| &decision.vectors) {
-            starts[vector as usize] += 1;
-        }
-        for vector in 1..starts.len() {
-            starts[vector] += starts[vector - 1];
-        }
-        let mut entries = vec![(0, 0.0); starts[parts.vectors.len()]];
-        for (d, decision) in parts.decisions.iter().enumerate() {
-            for (&vector, &coefficient) in decision.vectors.iter().zip(&decision.coefficients) {
-                starts[vector as usize] -= 1;
-                entries[starts[vector as usize]] = (d, coefficient);
-            }
-        }
-        Self { starts, entries }
-    }
-
-    /// Sums every decision function at up to `N` targets, which lie across the vector lanes.
-    fn sum<const N: usize>(
-        &self,
-        parts: &ModelParts,
-        groups: &[Panels<f64>],
-        points: &Points<f64>,
-        targets: &[u32],
-        out: &mut [f64],
-    ) {
-        let mut sums = SmallVec::<[_; 3]>::from_elem([0.0; N], parts.decisions.len());
-        let mut values = Aligned::zeros(N * groups.first().map_or(0, Panels::stride));
-        for (g, group) in groups.iter().enumerate() {
-            let stride = group.stride();
-            let mut rows = values.chunks_exact_mut(stride);
-            let mut rows = [(); N].map(|()| rows.next().unwrap_or_default());
-            group.values(&parts.vectors, points, targets, &mut rows);
-            let ranges = self.starts[g * GROUP..].windows(2).take(GROUP);
-            let (values, sums) = (&values[..], &mut sums[..]);
-            dispatch!(simd::level(), _simd => {
-                for (lane, range) in ranges.enumerate() {
-                    let column: [f64; N] = std::array::from_fn(|target| values[target * stride + lane]);
-                    for &(decision, coefficient) in &self.entries[range[0]..range[1]] {
-                        for (sum, value) in sums[decision].iter_mut().zip(column) {
-                            *sum += coefficient * value;
-                        }
-                    }
-                }
-            });
-        }
-        for (target, out) in out.chunks_mut(sums.len().max(1)).enumerate() {
-            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[target]);
         }
     }
 }

@@ -39,6 +39,17 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// Takes `sums`, made in f64 from the variables as they stand, as those of the last check.
+    pub fn enter(&mut self, dual: &Dual, sums: &[f64]) {
+        self.coefficients = dual.coefficients().collect();
+        self.sums = sums.to_vec();
+        // As good as none, but only the free rows are then kept in f64 as a matter of course.
+        self.errors = vec![f64::MIN_POSITIVE; sums.len()];
+        for (v, _) in (0..).zip(&dual.variables).filter(|pair| pair.1.is_free()) {
+            self.errors[dual.place(v)] = 0.0;
+        }
+    }
+
     /// Brings the running `sums` up to date, except at the places `fresh`, where they already are.
     pub fn refresh(
         &mut self,

@@ -2,18 +2,16 @@
 
 use super::block;
 use crate::Result;
-use crate::kernel::{Aligned, Gram, Matrix, Terms, View, Window, counting, pick};
+use crate::kernel::{Aligned, Gram, Matrix, OnDemand, Terms, View, Window, counting, pick};
 use crate::threads::Threads;
 
 /// The most work in a row whose packed points stay in the second-level cache.
 const ONE_BLOCK_WORK: usize = 100_000;
-/// A cheaper kernel value is quicker computed again than picked out of a stored row.
-const WORTH_GATHERING: usize = 100;
 /// The largest copy of rows that is made to halve their exact sums.
 const MUTUAL_BYTES: usize = 16 << 20;
 
 /// What the search needs beyond a [`Matrix`].
-pub(super) trait SearchMatrix<T>: Matrix<T> {
+pub(super) trait SearchMatrix<T: Copy>: Matrix<T> {
     /// Says that the rows at `places` are active, and that about `free` of them will keep moving.
     fn focus(&mut self, _places: &[u32], _free: usize, _threads: Threads) {}
 
@@ -27,16 +25,54 @@ pub(super) trait SearchMatrix<T>: Matrix<T> {
         false
     }
 
-    /// The whole matrix, if it is small enough to compute a row at a time as steps ask for them.
-    fn on_demand(&self) -> Option<&dyn OnDemand<T>> {
-        None
+    /// Whether a block of all rows has them computed one at a time, as steps ask for them.
+    fn is_one_block(&self) -> bool {
+        false
+    }
+
+    /// The matrix of the block that `places` span.
+    fn rows<'a>(
+        &'a self,
+        places: &[u32],
+        buffer: &'a mut Aligned<T>,
+        threads: Threads,
+    ) -> BlockRows<'a, T> {
+        BlockRows::ready(self, places, buffer, threads)
     }
 }
 
-/// A matrix whose rows are computed when first read.
-pub(super) trait OnDemand<T> {
-    fn row(&self, place: usize) -> &[T];
-    fn diagonal(&self, place: usize) -> T;
+/// A block's matrix.
+pub(super) enum BlockRows<'a, T> {
+    Ready { values: &'a [T], stride: usize },
+    OnDemand(Box<dyn OnDemand<T> + 'a>),
+}
+
+impl<'a, T: Copy> BlockRows<'a, T> {
+    fn ready(
+        matrix: &(impl Matrix<T> + ?Sized),
+        places: &[u32],
+        buffer: &'a mut Aligned<T>,
+        threads: Threads,
+    ) -> Self {
+        let stride = matrix.block(places, buffer, threads);
+        Self::Ready { values: buffer, stride }
+    }
+
+    /// Row `i`, and perhaps more.
+    #[inline(always)]
+    pub fn row(&self, i: usize) -> &[T] {
+        match self {
+            Self::Ready { values, stride } => &values[i * stride..],
+            Self::OnDemand(rows) => rows.row(i),
+        }
+    }
+
+    pub fn diagonal(&self, i: usize) -> T {
+        match self {
+            Self::Ready { values, stride } => values[i * stride + i],
+            Self::OnDemand(rows) => rows.diagonal(i),
+        }
+    }
 }
 
 /// In double precision.
@@ -119,12 +155,6 @@ impl<'a> Rough<'a> {
         Some(rough)
     }
 
-    /// Whether the rows make one block and are cheap to compute one at a time.
-    fn is_one_block(&self) -> bool {
-        self.rows.len() <= block::LARGEST
-            && self.rows.len() * self.view.gram.cost() <= ONE_BLOCK_WORK
-    }
-
     /// See [`View::bounded_sums`].
     pub fn bounded_sums(
         &self,
@@ -138,16 +168,6 @@ impl<'a> Rough<'a> {
     }
 }
 
-impl OnDemand<f32> for Rough<'_> {
-    fn row(&self, place: usize) -> &[f32] {
-        self.window.as_ref().map_or(&[], |window| window.row(&self.view, place))
-    }
-
-    fn diagonal(&self, place: usize) -> f32 {
-        self.view.diagonal(self.rows[place]) as f32
-    }
-}
-
 impl SearchMatrix<f32> for Rough<'_> {
     fn is_focused(&self) -> bool {
         self.window.is_some()
@@ -157,8 +177,30 @@ impl SearchMatrix<f32> for Rough<'_> {
         self.window.as_ref().is_some_and(Window::is_whole) && !self.view.gram.is_linear()
     }
 
-    fn on_demand(&self) -> Option<&dyn OnDemand<f32>> {
-        self.is_one_block().then_some(self)
+    fn is_one_block(&self) -> bool {
+        self.rows.len() <= block::LARGEST
+            && self.rows.len() * self.view.gram.cost() <= ONE_BLOCK_WORK
+    }
+
+    fn rows<'a>(
+        &'a self,
+        places: &[u32],
+        buffer: &'a mut Aligned<f32>,
+        threads: Threads,
+    ) -> BlockRows<'a, f32> {
+        let is_all = || places.iter().copied().eq(0..self.rows.len() as u32);
+        match &self.window {
+            Some(window) if self.is_one_block() && is_all() => {
+                BlockRows::OnDemand(Box::new(window.whole(&self.view)))
+            }
+            Some(window) if window.is_worth_gathering(&self.view, places) => {
+                let ids = pick(self.rows, places);
+                BlockRows::OnDemand(Box::new(
+                    window.block(&self.view, places, ids, buffer, threads),
+                ))
+            }
+            _ => BlockRows::ready(self, places, buffer, threads),
+        }
     }
 
     fn focus(&mut self, places: &[u32], free: usize, threads: Threads) {
@@ -183,16 +225,7 @@ impl SearchMatrix<f32> for Rough<'_> {
 
 impl Matrix<f32> for Rough<'_> {
     fn block(&self, places: &[u32], out: &mut Aligned<f32>, threads: Threads) -> usize {
-        let ids = pick(self.rows, places);
-        match &self.window {
-            Some(window)
-                if self.view.gram.cost() >= WORTH_GATHERING
-                    && places.iter().all(|&place| window.has(place)) =>
-            {
-                window.block(&self.view, places, &ids, out, threads)
-            }
-            _ => self.view.block(&ids, out, threads),
-        }
+        self.view.block(&pick(self.rows, places), out, threads)
     }
 
     fn add_sums(

@@ -23,6 +23,8 @@ use crate::kernel::Gram;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
+/// A search aims a little below the tolerance, so that rounding seldom fails the check.
+const AIM: f64 = 0.9;
 /// Checks in a row that may fail to lower the gap: in f32 before f64 takes over, and then in f64.
 const PATIENCE: [u32; 2] = [2, 200];
 /// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
@@ -53,24 +55,35 @@ pub(crate) struct Solution {
 }
 
 /// Moves the variables of `dual` from a feasible start to within the tolerance of the optimum.
+/// `sums` are each row's Kβ at the start, if they have been computed from the data in f64.
 pub(crate) fn solve(
     gram: &Gram,
     dual: &mut Dual,
+    sums: Option<Vec<f64>>,
     settings: &Settings,
     threads: Threads,
 ) -> Result<Solution> {
     let rows = dual.rows.clone();
     let exact = Exact { gram, rows: &rows };
     let mut rough = Rough::new(gram, &rows, threads);
-    let mut search = Search::new(exact, dual, settings.shrinking, threads);
     let mut ledger = Ledger::new(exact, settings.tolerance, threads);
+    if let Some(sums) = &sums {
+        ledger.enter(dual, sums);
+    }
+    let is_checked = sums.is_some();
+    let mut search = Search::new(exact, dual, sums, settings.shrinking, threads);
+    if is_checked && !settings.relative_to_margin {
+        let solution = measure(&mut search);
+        if solution.gap <= settings.tolerance && solution.objective.is_finite() {
+            return Ok(solution);
+        }
+    }
     let (mut tolerance, mut first_size) = (settings.tolerance, None);
     let (mut least_gap, mut failures, mut has_looked) = (f64::INFINITY, 0, false);
     loop {
-        // A little below the tolerance, so that rounding seldom fails the check.
         let end = match &mut rough {
-            Some(rough) => search.run(rough, 0.9 * tolerance)?,
-            None => search.run(&mut { exact }, 0.9 * tolerance)?,
+            Some(rough) => search.run(rough, AIM * tolerance)?,
+            None => search.run(&mut { exact }, AIM * tolerance)?,
         };
         let fresh = search.activate_all();
         let work = search.support * rows.len() * gram.cost();
@@ -119,6 +132,23 @@ pub(crate) fn solve(
             return Err(Error::NotConverged { gap: solution.gap, tolerance });
         }
     }
+}
+
+/// The search of [`solve`] alone, in f32 and with no check: a start for it. `sums` need only be as
+/// good as the running sums that this returns.
+pub(crate) fn draft(
+    gram: &Gram,
+    dual: &mut Dual,
+    sums: Option<Vec<f64>>,
+    settings: &Settings,
+    threads: Threads,
+) -> Result<(Solution, Vec<f64>)> {
+    let rows = dual.rows.clone();
+    let mut search = Search::new(Exact { gram, rows: &rows }, dual, sums, false, threads);
+    if let Some(mut rough) = Rough::new(gram, &rows, threads) {
+        search.run(&mut rough, AIM * settings.tolerance)?;
+    }
+    Ok((measure(&mut search), search.sums))
 }
 
 fn measure(search: &mut Search) -> Solution {

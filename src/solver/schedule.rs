@@ -9,10 +9,13 @@ use super::block;
 use crate::kernel::Gram;
 
 /// Rows join in batches that bring about this many violators,
-const JOINING_VIOLATORS: f64 = 200.0;
+const JOINING_VIOLATORS: f64 = 240.0;
 /// but at least this many, at least this share of those present, and at most as many again.
 const LEAST_JOINING: f64 = 128.0;
 const LEAST_GROWTH: f64 = 0.125;
+/// If, with this many present, this share of the last batch were violators, few rows will ever be
+/// set aside. Where values are worth storing, the rest then join at once.
+const FUTILE: (usize, f64) = (1000, 0.6);
 /// Between batches the gap falls to this share, unless that costs this many passes over the rows.
 const ROUGH_SHARE: f64 = 0.18;
 const ROUGH_PASSES: f64 = 16.0;
@@ -31,11 +34,13 @@ const REACH: f64 = 0.28;
 const LEAST_BLOCK: [f64; 2] = [128.0, 80.0];
 const DEAR_VALUE: f64 = 200.0;
 const LARGEST_BLOCK: f64 = 1600.0;
-/// What a round costs for each active row, in values of a block's matrix: usually, and when
-/// its sum is computed from sparse points.
-const ROUND_OVERHEAD: [f64; 2] = [44.0, 100.0];
+/// What a round costs for each active row, in values of a block's matrix: when its sum is read
+/// from stored rows, computed from dense points, and computed from sparse ones.
+const ROUND_OVERHEAD: [f64; 3] = [30.0, 55.0, 120.0];
+/// Blocks grow after more steps than this for each variable that moved, and shrink after fewer.
+const EVEN_COUPLING: f64 = 0.95;
 /// A block is solved until its gap is this share of the whole, or for this many steps a variable.
-const BLOCK_SHARE: f64 = 0.16;
+const BLOCK_SHARE: f64 = 0.12;
 const STEPS_PER_VARIABLE: usize = 16;
 
 /// SMO crawls when it takes this many steps for each variable that moves.
@@ -91,7 +96,7 @@ impl Schedule {
         self.spent += (size * size) as f64 * self.cost + stepping;
         // Many steps for each variable mean that they are tightly coupled, and best taken together.
         let coupling = steps as f64 / moved.max(1) as f64;
-        self.block_size *= coupling.clamp(0.7, 1.5);
+        self.block_size *= (coupling / EVEN_COUPLING).clamp(0.7, 1.5);
         if coupling > CRAWLING || steps < size / 16 {
             self.crawled += stepping + TRIFLE / 100.0;
         }
@@ -107,6 +112,12 @@ impl Schedule {
         let count = (JOINING_VIOLATORS / self.violating).clamp(LEAST_GROWTH * joined, joined);
         let count = count.max(LEAST_JOINING) as usize;
         if 2 * waiting < 3 * count { waiting } else { count }
+    }
+
+    /// Whether the rest of the `rows` had best join at once, with their kernel values stored.
+    pub fn is_joining_futile(&self, gram: &Gram, joined: usize, rows: usize) -> bool {
+        let half_fits = rows * rows / 2 * size_of::<f32>() <= gram.memory();
+        joined >= FUTILE.0 && self.violating > FUTILE.1 && gram.is_worth_storing() && half_fits
     }
 
     /// The gap to reach, and the budget for it, before more rows join.
@@ -140,8 +151,10 @@ impl Schedule {
     /// At least the size at which a block's matrix costs as much as the rest of a round, and at
     /// most a little more than the free variables. All `active`, if they are not many more.
     pub fn block_size(&mut self, survey: &Survey, active: usize, is_focused: bool) -> usize {
-        let balanced =
-            (ROUND_OVERHEAD[usize::from(self.is_sparse && !is_focused)] * active as f64).sqrt();
+        let balanced = (ROUND_OVERHEAD
+            [if is_focused { 0 } else { 1 + usize::from(self.is_sparse) }]
+            * active as f64)
+            .sqrt();
         let least =
             if self.cost > DEAR_VALUE { LEAST_BLOCK[1] } else { balanced.max(LEAST_BLOCK[0]) };
         let most = (1.1 * survey.free as f64 + 64.0).min(LARGEST_BLOCK);

@@ -1,14 +1,14 @@
 //! The search: rounds of SMO on one block at a time, in either precision.
 
 use super::active::{Active, Survey};
-use super::block::{self, Block};
+use super::block::Block;
 use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix};
 use super::newton;
 use super::queue::Queue;
 use super::schedule::Schedule;
 use crate::Result;
-use crate::kernel::{Matrix, Real, Terms};
+use crate::kernel::{Aligned, Matrix, Real, Terms, counting};
 use crate::threads::Threads;
 
 /// A gap says nothing unless it is this many times the rounding noise in the sums.
@@ -55,21 +55,27 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// Given the `sums` at the start, every row takes part from the first.
     pub fn new(
         exact: Exact<'a>,
         dual: &'a mut Dual,
+        sums: Option<Vec<f64>>,
         shrinking: bool,
         threads: Threads<'a>,
     ) -> Self {
         let started = (0..).zip(&dual.variables).filter(|(_, variable)| variable.beta != 0.0);
         let touched: Vec<u32> = started.map(|(v, _)| dual.place(v) as u32).collect();
+        let (mut queue, mut active) = (Queue::new(dual), Active::default());
+        if sums.is_some() {
+            active = Active::of(dual, queue.take(dual.rows.len()));
+        }
         Self {
             exact,
             shrinking,
             threads,
-            sums: vec![0.0; dual.rows.len()],
-            active: Active::default(),
-            queue: Queue::new(dual),
+            sums: sums.unwrap_or_else(|| vec![0.0; dual.rows.len()]),
+            active,
+            queue,
             schedule: Schedule::new(exact.gram),
             members: Vec::new(),
             support: touched.len(),
@@ -92,13 +98,18 @@ impl<'a> Search<'a> {
 
     /// Searches until every row has joined and the active variables' gap is within `goal`.
     pub fn run<T: Real>(&mut self, matrix: &mut impl SearchMatrix<T>, goal: f64) -> Result<End> {
-        let mut block = Block::default();
+        let mut block = Default::default();
         let rows = self.dual.rows.len();
         // A warm start has placed its rows already, and stored rows serve all rows at once.
         let gradually = self.shrinking && self.support == 0 && !matrix.is_stored();
         while self.queue.waiting() > 0 {
             let count = self.schedule.joining(self.queue.joined(), self.queue.waiting());
-            self.admit(matrix, if gradually { count } else { rows })?;
+            let is_futile =
+                self.schedule.is_joining_futile(self.exact.gram, self.queue.joined(), rows);
+            if is_futile {
+                matrix.focus(&counting(rows), rows / 2, self.threads);
+            }
+            self.admit(matrix, if gradually && !is_futile { count } else { rows })?;
             if self.queue.waiting() > 0 {
                 let survey = self.survey();
                 let (rough, budget) =
@@ -144,7 +155,7 @@ impl<'a> Search<'a> {
     fn rounds<T: Real>(
         &mut self,
         matrix: &mut impl SearchMatrix<T>,
-        block: &mut Block<T>,
+        block: &mut (Block<T>, Aligned<T>),
         mut survey: Survey,
         goal: f64,
         budget: f64,
@@ -191,14 +202,14 @@ impl<'a> Search<'a> {
     fn round<T: Real>(
         &mut self,
         matrix: &mut impl SearchMatrix<T>,
-        block: &mut Block<T>,
+        (block, buffer): &mut (Block<T>, Aligned<T>),
         survey: &Survey,
         goal: f64,
     ) -> Result<Option<f64>> {
         let active = self.active.variables.len();
-        let starts_whole =
-            self.steps == 0 && matrix.on_demand().is_some() && active == self.dual.rows.len();
-        let size = if starts_whole {
+        let all = self.dual.variables.len();
+        let is_one_block = matrix.is_one_block() && active == all && all == self.dual.rows.len();
+        let size = if is_one_block && self.steps == 0 {
             active
         } else {
             self.schedule.block_size(survey, active, matrix.is_focused())
@@ -208,12 +219,17 @@ impl<'a> Search<'a> {
         }
         let mut members = std::mem::take(&mut self.members);
         self.active.choose(self.dual, survey, size, &mut members);
-        block.load(matrix, self.dual, &self.sums, &members, survey.levels, self.threads);
-        let on_demand = block::on_demand(matrix, self.dual, &members);
+        let rows = matrix.rows(&self.dual.places(&members), buffer, self.threads);
+        block.load(&rows, self.dual, &self.sums, &members, survey.levels);
         let size = members.len();
-        let (goal, limit) =
-            Schedule::block_goal(survey.gap, goal, size, size == active, on_demand.is_some());
-        let steps = block.solve(on_demand, goal, limit);
+        let (goal, limit) = Schedule::block_goal(
+            survey.gap,
+            goal,
+            size,
+            size == active,
+            is_one_block && size == all,
+        );
+        let steps = block.solve(&rows, goal, limit);
 
         let (mut variance, mut moved) = (0.0, 0);
         for (i, (&v, now)) in members.iter().zip(&block.variables).enumerate() {
@@ -223,6 +239,7 @@ impl<'a> Search<'a> {
         }
         self.steps += steps as u64;
         self.effort += (steps + size) as u64;
+
         self.schedule.count_round(size, steps, moved);
         let is_clear = variance < (survey.gap / ABOVE_NOISE).powi(2);
         // Double precision has nothing to fall back on, and later steps may mend its errors.

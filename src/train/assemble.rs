@@ -1,6 +1,6 @@
 //! A whole model: a machine for each pair of classes, and the support vectors that they share.
 
-use super::pose::{self, Example, Machine};
+use super::pose::{Example, Machine, Posed};
 use super::study::{Group, Space, Study};
 use super::{Dealer, Fit, Params, Report, calibrate};
 use crate::Result;
@@ -54,11 +54,13 @@ impl Plan<'_> {
         let size = |groups: &Vec<&Group>| groups.iter().map(|g| g.ids.len() as f64).sum();
         let sizes: Vec<f64> = problems.iter().map(size).collect();
         threads.map(&sizes, |p, threads| {
-            let signed = problems[p].iter().zip([-1.0, 1.0]);
-            let mut examples = Vec::with_capacity(sizes[p] as usize);
-            signed.for_each(|(group, sign)| examples.extend(self.study.examples(group, sign)));
-            let guess = guess.map(|(parts, c)| (&parts[p].machine, c));
-            let machine = pose::solve(space, self.params, &examples, guess, threads)?;
+            let examples = self.study.examples(&problems[p]);
+            let mut posed = Posed::new(space, self.params, &examples)?;
+            if let Some((parts, c)) = guess {
+                posed.start_from(&parts[p].machine, c);
+            }
+            let machine = posed.solve(space, None, threads)?;
+            drop(posed);
             let mut part = Part { machine, calibration: None, fold_reports: Vec::new() };
             if self.params.probability {
                 self.calibrate(space, &mut part, examples, folds.get(p), threads)?;

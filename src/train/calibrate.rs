@@ -1,6 +1,6 @@
 //! Fitting probabilities to decision values.
 
-use super::pose::{self, Example};
+use super::pose::{Example, Posed};
 use super::study::Space;
 use super::{CALIBRATION_FOLDS, Params, Report};
 use crate::kernel::Matrix;
@@ -29,7 +29,9 @@ pub(super) fn held_out_values(
         {
             return Ok((vec![only_target; unseen.len()], None));
         }
-        let machine = match pose::solve(space, params, &seen, None, threads) {
+        let solved = Posed::new(space, params, &seen)
+            .and_then(|mut posed| posed.solve(space, None, threads));
+        let machine = match solved {
             // A nu that suits all the rows may not suit these; they then say nothing either way.
             Err(Error::Parameter(_)) => return Ok((vec![0.0; unseen.len()], None)),
             machine => machine?,

@@ -4,6 +4,7 @@ mod assemble;
 mod calibrate;
 mod folds;
 mod params;
+mod paths;
 mod pose;
 mod study;
 mod tune;
@@ -13,7 +14,7 @@ mod validate;
 use assemble::Plan;
 use folds::Deck;
 pub use params::{KernelKind, Params};
-use study::Study;
+use study::{Passes, Study};
 pub use tune::{Grid, Trial, Tuned, tune};
 pub use validate::{Validation, cross_validate};
 
@@ -82,7 +83,7 @@ pub(crate) fn fit(
     let plan = Plan { study: &study, params, groups: &groups, weighted_sigmoid };
     let folds = plan.deal(dealer);
     let fit = Threads::run(control, study.work(), |threads| {
-        study.in_space(params, &groups, !folds.is_empty(), threads, |space| {
+        study.in_space(params, &groups, Passes::of(params), threads, |space| {
             plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
         })
     })?;

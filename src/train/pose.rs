@@ -2,9 +2,9 @@
 
 use super::study::Space;
 use super::{Params, Report};
-use crate::kernel::Terms;
+use crate::kernel::{Terms, pick};
 use crate::model::Task;
-use crate::solver::{self, Dual, Settings, Variable};
+use crate::solver::{self, Dual, Settings, Solution, Variable};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -25,77 +25,129 @@ pub(super) struct Machine {
     pub report: Report,
 }
 
-/// Solves the task of `params` on `examples`. `guess` is a machine trained on the same examples,
-/// with the smaller C that it was trained with.
-pub(super) fn solve(
-    space: &Space,
-    params: &Params,
-    examples: &[Example],
-    guess: Option<(&Machine, f64)>,
-    threads: Threads,
-) -> Result<Machine> {
-    let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
-    let place_of = |i: usize| merged.as_ref().map_or(i, |merged| merged.places[i] as usize);
-    let mut dual = pose(params, merged.as_ref().map_or(examples, |merged| &merged.examples))?;
-    if let Some((machine, c)) = guess {
+/// One task on some examples, as a dual problem.
+pub(super) struct Posed<'a> {
+    params: &'a Params,
+    examples: &'a [Example],
+    /// If repeated examples were merged, the row of the dual that each went into.
+    places: Option<Vec<u32>>,
+    dual: Dual,
+}
+
+impl<'a> Posed<'a> {
+    pub fn new(space: &Space, params: &'a Params, examples: &'a [Example]) -> Result<Self> {
+        let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
+        let dual = pose(params, merged.as_ref().map_or(examples, |merged| &merged.examples))?;
+        Ok(Self { params, examples, places: merged.map(|merged| merged.places), dual })
+    }
+
+    fn place(&self, example: usize) -> usize {
+        self.places.as_ref().map_or(example, |places| places[example] as usize)
+    }
+
+    /// The rows that sums are given for.
+    pub fn rows(&self) -> &[u32] {
+        &self.dual.rows
+    }
+
+    /// The solution as it stands.
+    pub fn terms(&self) -> Terms {
+        let Terms { ids, weights } = Terms::of(self.dual.coefficients());
+        Terms { ids: pick(&self.dual.rows, &ids), weights }
+    }
+
+    /// Starts from a `machine` trained on the same examples with a smaller `c`. Returns the factor
+    /// by which its coefficients were stretched.
+    pub fn start_from(&mut self, machine: &Machine, c: f64) -> f64 {
         let mut terms = machine.terms.ids.iter().zip(&machine.terms.weights).peekable();
-        let mut betas = vec![0.0; dual.rows.len()];
-        for (i, example) in examples.iter().enumerate() {
-            betas[place_of(i)] +=
+        let mut betas = vec![0.0; self.dual.rows.len()];
+        for (i, example) in self.examples.iter().enumerate() {
+            betas[self.place(i)] +=
                 terms.next_if(|term| *term.0 == example.id).map_or(0.0, |term| *term.1);
         }
         // A solution that is mostly at its bounds grows with them, and one that is mostly free does not.
         let Report { at_bound, support_vectors, .. } = machine.report;
-        let stretched_to = if 2 * at_bound > support_vectors { params.c } else { c };
+        let stretched_to = if 2 * at_bound > support_vectors { self.params.c } else { c };
         // Of a row's two variables, only one can move the way of its coefficient.
-        for (variable, beta) in dual.variables.iter_mut().zip(betas.iter().cycle()) {
+        for (variable, beta) in self.dual.variables.iter_mut().zip(betas.iter().cycle()) {
             variable.advance(beta / c * stretched_to);
         }
-    }
-    let settings = Settings {
-        tolerance: params.tolerance,
-        // The model is divided by the margin, and its errors with it.
-        relative_to_margin: params.task == Task::NuSvc,
-        shrinking: params.shrinking,
-    };
-    let solution = solver::solve(&space.gram, &mut dual, &settings, threads)?;
-    let unit = if params.task == Task::NuSvc { solution.margin } else { 1.0 };
-    if unit <= 0.0 {
-        return Err(Error::Parameter(format!(
-            "nu = {} leaves no margin between classes that overlap this much; try a larger nu",
-            params.nu
-        )));
+        stretched_to / c
     }
 
-    // Rows that were merged take their coefficient in turn, each up to its own bound.
-    let cost = if matches!(params.task, Task::NuSvc | Task::OneClass) { 1.0 } else { params.c };
-    let mut left: Vec<f64> = dual.coefficients().collect();
-    let (mut terms, mut at_bound) =
-        (Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()), 0);
-    for (i, example) in examples.iter().enumerate() {
-        let (left, bound) = (&mut left[place_of(i)], cost * example.weight);
-        if *left != 0.0 {
-            let beta = left.clamp(-bound, bound);
-            // What rounding leaves over belongs to no row.
-            let dust = if merged.is_some() { 1e-12 * bound } else { 0.0 };
-            let beta = if beta.abs() >= bound - dust { bound.copysign(beta) } else { beta };
-            *left = if (*left - beta).abs() > dust { *left - beta } else { 0.0 };
-            terms.push(example.id, beta / unit);
-            at_bound += usize::from(beta.abs() == bound);
+    /// See [`solver::solve`].
+    pub fn solve(
+        &mut self,
+        space: &Space,
+        sums: Option<Vec<f64>>,
+        threads: Threads,
+    ) -> Result<Machine> {
+        let settings = self.settings();
+        let solution = solver::solve(&space.gram, &mut self.dual, sums, &settings, threads)?;
+        self.machine(solution)
+    }
+
+    /// See [`solver::draft`].
+    pub fn draft(
+        &mut self,
+        space: &Space,
+        sums: Option<Vec<f64>>,
+        threads: Threads,
+    ) -> Result<(Machine, Vec<f64>)> {
+        let settings = self.settings();
+        let (solution, sums) =
+            solver::draft(&space.gram, &mut self.dual, sums, &settings, threads)?;
+        Ok((self.machine(solution)?, sums))
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            tolerance: self.params.tolerance,
+            // The model is divided by the margin, and its errors with it.
+            relative_to_margin: self.params.task == Task::NuSvc,
+            shrinking: self.params.shrinking,
         }
     }
-    let report = Report {
-        held_out: false,
-        rows: examples.len(),
-        steps: solution.steps,
-        objective: solution.objective / (unit * unit),
-        b: solution.b / unit,
-        margin: if params.task == Task::NuSvr { -solution.margin } else { solution.margin },
-        total: terms.weights.iter().map(|beta| beta.abs()).sum(),
-        support_vectors: terms.len(),
-        at_bound,
-    };
-    Ok(Machine { terms, gap: solution.gap, report })
+
+    fn machine(&self, solution: Solution) -> Result<Machine> {
+        let Params { task, c, nu, .. } = *self.params;
+        let unit = if task == Task::NuSvc { solution.margin } else { 1.0 };
+        if unit <= 0.0 {
+            return Err(Error::Parameter(format!(
+                "nu = {nu} leaves no margin between classes that overlap this much; try a larger nu"
+            )));
+        }
+
+        // Rows that were merged take their coefficient in turn, each up to its own bound.
+        let cost = if matches!(task, Task::NuSvc | Task::OneClass) { 1.0 } else { c };
+        let mut left: Vec<f64> = self.dual.coefficients().collect();
+        let (mut terms, mut at_bound) =
+            (Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()), 0);
+        for (i, example) in self.examples.iter().enumerate() {
+            let (left, bound) = (&mut left[self.place(i)], cost * example.weight);
+            if *left != 0.0 {
+                let beta = left.clamp(-bound, bound);
+                // What rounding leaves over belongs to no row.
+                let dust = if self.places.is_some() { 1e-12 * bound } else { 0.0 };
+                let beta = if beta.abs() >= bound - dust { bound.copysign(beta) } else { beta };
+                *left = if (*left - beta).abs() > dust { *left - beta } else { 0.0 };
+                terms.push(example.id, beta / unit);
+                at_bound += usize::from(beta.abs() == bound);
+            }
+        }
+        let report = Report {
+            held_out: false,
+            rows: self.examples.len(),
+            steps: solution.steps,
+            objective: solution.objective / (unit * unit),
+            b: solution.b / unit,
+            margin: if task == Task::NuSvr { -solution.margin } else { solution.margin },
+            total: terms.weights.iter().map(|beta| beta.abs()).sum(),
+            support_vectors: terms.len(),
+            at_bound,
+        };
+        Ok(Machine { terms, gap: solution.gap, report })
+    }
 }
 
 fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {

@@ -1,12 +1,13 @@
 //! A data set made ready for training: targets resolved, rows scaled, kernel matrix at hand.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::pose::Example;
 use super::twins::Twins;
 use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
-use crate::kernel::{Frame, Gram, Kernel};
+use crate::kernel::{Frame, Gram, Kernel, Pool};
 use crate::model::Task;
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -18,6 +19,7 @@ pub(super) struct Study<'a> {
     pub classes: Option<Cow<'a, Classes>>,
     /// For regression.
     pub numbers: Cow<'a, [f64]>,
+    pool: Arc<Pool>,
 }
 
 /// The rows as one scaling and one kernel see them.
@@ -28,6 +30,22 @@ pub(super) struct Space<'a> {
     pub vectors: &'a Rows<'a>,
     pub gram: Gram<'a>,
     pub twins: Option<Twins>,
+}
+
+/// How often a job trains on each row.
+#[derive(Clone, Copy)]
+pub(super) enum Passes<'a> {
+    One,
+    Several,
+    /// Several times, leaving out one of these folds each time.
+    Folds(&'a [u32]),
+}
+
+impl Passes<'_> {
+    /// Those of one model.
+    pub fn of(params: &Params) -> Self {
+        if params.probability && params.task != Task::OneClass { Self::Several } else { Self::One }
+    }
 }
 
 /// The rows of one class that take part in a fit. Other tasks have a single group.
@@ -46,6 +64,7 @@ impl<'a> Study<'a> {
             data,
             classes: task.is_classification().then(|| data.classes()).transpose()?,
             numbers: if task.is_regression() { data.numbers()? } else { Cow::default() },
+            pool: Pool::new(params.cache_bytes()),
         };
         let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
         match params.class_weights.iter().find(|(label, _)| !is_known(label)) {
@@ -110,22 +129,26 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// A group's rows, with `sign` as their target unless the task is regression.
-    pub fn examples(&self, group: &Group, sign: f64) -> impl Iterator<Item = Example> {
-        group.ids.iter().map(move |&id| Example {
-            id,
-            target: self.numbers.get(id as usize).copied().unwrap_or(sign),
-            weight: group.weight * self.data.weight(id as usize),
-        })
+    /// The rows of one problem's `groups`.
+    pub fn examples(&self, groups: &[&Group]) -> Vec<Example> {
+        let mut examples = Vec::with_capacity(groups.iter().map(|group| group.ids.len()).sum());
+        for (group, sign) in groups.iter().zip([-1.0, 1.0]) {
+            examples.extend(group.ids.iter().map(|&id| Example {
+                id,
+                target: self.numbers.get(id as usize).copied().unwrap_or(sign),
+                weight: group.weight * self.data.weight(id as usize),
+            }));
+        }
+        examples
     }
 
     /// Runs `job` in the space of `params`, with the scaling fitted to the rows of `groups`.
-    /// `repeats` says that it trains on most rows several times.
+
     pub fn in_space<R>(
         &self,
         params: &Params,
         groups: &[Group],
-        repeats: bool,
+        passes: Passes,
         threads: Threads,
         job: impl FnOnce(&Space) -> Result<R>,
     ) -> Result<R> {
@@ -138,13 +161,18 @@ impl<'a> Study<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let kernel = params.kernel_for(rows.features());
         let frame = Frame::new(kernel, rows);
-        let mut gram = Gram::new(&frame, rows, vectors, params.cache_bytes(), threads)?;
+        let mut gram = Gram::new(&frame, rows, vectors, self.pool.clone(), threads)?;
+        let repeats = !matches!(passes, Passes::One);
         if repeats || groups.len() > 2 {
-            gram.share(
-                &Vec::from_iter(groups.iter().map(|group| &group.ids[..])),
-                repeats,
-                threads,
-            );
+            let mut lists: Vec<Vec<u32>> = groups.iter().map(|group| group.ids.clone()).collect();
+            if lists.len() == 2 {
+                lists = vec![lists.concat()];
+            }
+            if let Passes::Folds(fold_of) = passes {
+                // A fold then skips one stretch of each stored row.
+                lists.iter_mut().for_each(|ids| ids.sort_by_key(|&id| fold_of[id as usize]));
+            }
+            gram.share(&lists, repeats, threads);
         }
         job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins: Twins::find(rows) })
     }

@@ -1,11 +1,11 @@
 //! Searching C, gamma and the tube by cross-validation.
 
-use super::assemble::{Part, Plan};
-use super::study::{Group, Space, Study};
+use super::paths::Path;
+use super::study::{Group, Study};
 use super::validate::Split;
 use super::{KernelKind, Params, train_with};
 use crate::data::{ColumnMap, Dataset, Row, Scaling};
-use crate::model::{Model, Prediction, Task};
+use crate::model::{Model, Task};
 use crate::threads::Threads;
 use crate::{Control, Error, Result};
 
@@ -71,22 +71,16 @@ pub fn tune(
         };
         let control = Control { progress: control.progress.map(|_| &report as _), ..*control };
         let paths: Vec<&[Params]> = same_kernel.chunks(series).collect();
-        let results = Threads::run(&control, work, |threads| {
-            study.in_space(&same_kernel[0], &all, true, threads, |space| {
-                threads.map(&vec![1.0; paths.len() * split.count], |job, threads| {
-                    follow(
-                        &study,
-                        &split,
-                        space,
-                        paths[job / split.count],
-                        job % split.count,
-                        threads,
-                    )
+        let outcomes = Threads::run(&control, work, |threads| {
+            study.in_space(&same_kernel[0], &all, split.passes(), threads, |space| {
+                threads.map(&vec![1.0; paths.len()], |path, threads| {
+                    Path { study: &study, split: &split, space, points: paths[path] }
+                        .follow(threads)
                 })
             })
         })?;
-        let mut results: Vec<_> = results.into_iter().map(Vec::into_iter).collect();
-        for (path, folds) in paths.iter().zip(results.chunks_mut(split.count)) {
+        for (path, outcomes) in paths.iter().zip(outcomes) {
+            let mut folds: Vec<_> = outcomes.into_iter().map(Vec::into_iter).collect();
             for params in *path {
                 let by_fold: Vec<_> = folds.iter_mut().filter_map(Iterator::next).collect();
                 let by_fold = by_fold.into_iter().collect::<Result<Vec<_>>>();
@@ -101,36 +95,9 @@ pub fn tune(
     let (best, score) =
         scored.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1))).ok_or(failure)?;
     let params = Params { probability: params.probability, ..best.clone() };
+
     let model = train_with(data, &params, &Control { progress: None, ..*control })?;
     Ok(Tuned { model, params, score, trials })
-}
-
-/// One fold's predictions along a `path` of rising C, each fit starting from the one before.
-fn follow(
-    study: &Study,
-    split: &Split,
-    space: &Space,
-    path: &[Params],
-    fold: usize,
-    threads: Threads,
-) -> Result<Vec<Result<Vec<Prediction>>>> {
-    let groups = split.seen(&path[0], fold);
-    let mut last: Option<(Vec<Part>, f64)> = None;
-    let mut results = Vec::new();
-    for params in path {
-        let plan = Plan { study, params, groups: &groups, weighted_sigmoid: true };
-        let guess = last.as_ref().filter(|_| matches!(params.task, Task::CSvc | Task::EpsilonSvr));
-        match plan.solve(space, &[], guess.map(|(parts, c)| (&parts[..], *c)), threads.quiet()) {
-            Ok(parts) => {
-                results.push(Ok(split.predict(&plan, space, &parts, fold, threads)?));
-                last = Some((parts, params.c));
-            }
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => results.push(Err(error)),
-        }
-        threads.control.report(results.len() as f64 / path.len() as f64);
-    }
-    Ok(results)
 }
 
 impl Grid {

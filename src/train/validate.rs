@@ -3,7 +3,7 @@
 use super::assemble::{Part, Plan};
 use super::folds::Deck;
 use super::pose::Machine;
-use super::study::{Group, Space, Study};
+use super::study::{Group, Passes, Space, Study};
 use super::{CALIBRATION_FOLDS, Params};
 use crate::data::{Dataset, Scale};
 use crate::model::{Prediction, Task};
@@ -45,14 +45,13 @@ pub fn cross_validate(
                 };
                 match shared {
                     Some(space) => predict(space),
-                    None => study.in_space(params, &groups, params.probability, threads, predict),
+                    None => study.in_space(params, &groups, Passes::of(params), threads, predict),
                 }
             })
         };
         match params.scale {
-            Scale::None => {
-                study.in_space(params, &all, true, threads, |space| each_fold(Some(space)))
-            }
+            Scale::None => study
+                .in_space(params, &all, split.passes(), threads, |space| each_fold(Some(space))),
             _ => each_fold(None),
         }
     })?;
@@ -93,6 +92,15 @@ impl<'a> Split<'a> {
         folds.filter(move |row| (*row.1 as usize == fold) == held).map(|row| row.0)
     }
 
+    pub fn passes(&self) -> Passes<'_> {
+        Passes::Folds(&self.fold_of)
+    }
+
+    /// The rows that a fold holds out.
+    pub fn held(&self, fold: usize) -> Vec<u32> {
+        self.rows(fold, true).collect()
+    }
+
     /// What a fold trains on.
     pub fn seen(&self, params: &Params, fold: usize) -> Vec<Group> {
         self.study.groups(params, self.rows(fold, false))
@@ -107,7 +115,7 @@ impl<'a> Split<'a> {
         fold: usize,
         threads: Threads,
     ) -> Result<Vec<Prediction>> {
-        let held = Vec::from_iter(self.rows(fold, true));
+        let held = self.held(fold);
         if let ([part], [earlier, later], false) = (parts, plan.groups, plan.params.probability) {
             // One decision function's signs mostly follow from the rows that training has stored.
             let Machine { terms, report, .. } = &part.machine;

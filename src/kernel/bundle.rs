@@ -1,0 +1,142 @@
+//! Several weighted sums over the same sources, which share each kernel value.
+
+use fearless_simd::dispatch;
+use smallvec::SmallVec;
+
+use super::{Frame, Gram, Panels, Points, Terms, counting, simd};
+use crate::Result;
+use crate::data::Rows;
+use crate::memory::few_zeros;
+use crate::threads::Threads;
+
+/// The most targets that meet the sources together, across the vector lanes.
+pub(crate) const BATCH: usize = 48;
+/// Kernel values are made for this many sources at a time,
+const GROUP: usize = 256;
+/// and summed for this many, which keeps them in the first-level cache.
+const STRETCH: usize = 64;
+
+pub(crate) struct Bundle {
+    groups: Vec<Panels<f64>>,
+    stretches: Vec<Stretch>,
+    sums: usize,
+}
+
+/// The terms whose sources lie in one stretch.
+#[derive(Clone, Default)]
+struct Stretch {
+    /// A source's place in the stretch, and its weight.
+    terms: Vec<(u8, f64)>,
+    /// Each sum that has any, and how many.
+    runs: Vec<(usize, usize)>,
+}
+
+impl Bundle {
+    /// Each of `sums` lists its sources among `rows`, in any order, and their weights.
+    pub fn new<'a>(
+        frame: &Frame,
+        rows: &Rows,
+        sums: impl ExactSizeIterator<Item = (&'a [u32], &'a [f64])> + Clone,
+    ) -> Self {
+        let mut is_used = vec![false; rows.len()];
+        sums.clone().flat_map(|sum| sum.0).for_each(|&id| is_used[id as usize] = true);
+        let (mut sources, mut places) = (Vec::new(), vec![0; rows.len()]);
+        for id in (0..rows.len()).filter(|&id| is_used[id]) {
+            places[id] = sources.len();
+            sources.push(id as u32);
+        }
+        let mut stretches = vec![Stretch::default(); sources.len().div_ceil(STRETCH)];
+        for (sum, (ids, weights)) in sums.clone().enumerate() {
+            for (&id, &weight) in ids.iter().zip(weights) {
+                let place = places[id as usize];
+                let Stretch { terms, runs } = &mut stretches[place / STRETCH];
+                terms.push(((place % STRETCH) as u8, weight));
+                match runs.last_mut() {
+                    Some((last, count)) if *last == sum => *count += 1,
+                    _ => runs.push((sum, 1)),
+                }
+            }
+        }
+        let groups = sources.chunks(GROUP).map(|ids| Panels::of_rows(frame, rows, ids)).collect();
+        Self { groups, stretches, sums: sums.len() }
+    }
+
+    /// Writes every sum at each of up to [`BATCH`] targets, target by target. `rows` are those that
+    /// the sources came from.
+    pub fn sums(&self, rows: &Rows, points: &Points<f64>, targets: &[u32], out: &mut [f64]) {
+        if targets.len() > BATCH / 6 {
+            return self.sums_across::<BATCH>(rows, points, targets, out);
+        }
+        for (&target, out) in targets.iter().zip(out.chunks_mut(self.sums.max(1))) {
+            self.sums_across::<1>(rows, points, &[target], out);
+        }
+    }
+
+    fn sums_across<const N: usize>(
+        &self,
+        rows: &Rows,
+        points: &Points<f64>,
+        targets: &[u32],
+        out: &mut [f64],
+    ) {
+        let mut sums = SmallVec::<[_; 3]>::from_elem([0.0; N], self.sums);
+        let mut values =
+            few_zeros::<[f64; STRETCH]>(N * self.groups.first().map_or(0, Panels::stride));
+        let mut by_source = [[0.0; N]; STRETCH];
+        for (group, stretches) in self.groups.iter().zip(self.stretches.chunks(GROUP / STRETCH)) {
+            let mut by_target = values.chunks_exact_mut(group.stride());
+            let mut by_target = [(); N].map(|()| by_target.next().unwrap_or_default());
+            group.values(rows, points, targets, &mut by_target);
+            let sums = &mut sums[..];
+            dispatch!(simd::level(), _simd => {
+                for (s, stretch) in stretches.iter().enumerate() {
+                    for (target, values) in by_target.iter().enumerate() {
+                        for (source, &value) in by_source.iter_mut().zip(&values[s * STRETCH..]) {
+                            source[target] = value;
+                        }
+                    }
+                    stretch.add(&by_source, sums);
+                }
+            });
+        }
+        for (target, out) in out.chunks_mut(self.sums.max(1)).enumerate() {
+            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[target]);
+        }
+    }
+}
+
+impl Stretch {
+    #[inline(always)]
+    fn add<const N: usize>(&self, values: &[[f64; N]; STRETCH], sums: &mut [[f64; N]]) {
+        let mut terms = self.terms.iter();
+        for &(sum, count) in &self.runs {
+            // A copy, which stays in registers.
+            let mut own = sums[sum];
+            for &(source, weight) in terms.by_ref().take(count) {
+                for (own, value) in own.iter_mut().zip(&values[usize::from(source) % STRETCH]) {
+                    *own += weight * value;
+                }
+            }
+            sums[sum] = own;
+        }
+    }
+}
+
+impl Gram<'_> {
+    /// Each of `sums` at every row, row by row.
+    pub fn sums_of_each(&self, sums: &[Terms], threads: Threads) -> Result<Vec<f64>> {
+        let lists = sums.iter().map(|terms| (&terms.ids[..], &terms.weights[..]));
+        let (bundle, ids) =
+            (Bundle::new(self.frame, self.sources, lists), counting(self.rows.len()));
+        let mut out = vec![0.0; ids.len() * sums.len()];
+        threads.pieces(&mut out, BATCH * sums.len().max(1), |start, out| {
+            if threads.control.check_cancelled().is_ok() {
+                let targets = &ids[start / sums.len()..][..out.len() / sums.len()];
+                let points = Points::new(self.frame, self.rows, Some(targets));
+                bundle.sums(self.sources, &points, &ids[..targets.len()], out);
+            }
+        });
+        threads.control.check_cancelled()?;
+        Ok(out)
+    }
+}

@@ -1,0 +1,153 @@
+//! Cross-validation along a path of rising C, where each fit starts from the one before.
+
+use std::ops::RangeInclusive;
+
+use super::Params;
+use super::assemble::{Part, Plan};
+use super::pose::{Example, Machine, Posed};
+use super::study::{Group, Space, Study};
+use super::validate::Split;
+use crate::kernel::{Matrix, Terms};
+use crate::model::{Prediction, Task};
+use crate::threads::Threads;
+use crate::{Error, Result};
+
+/// For each fold and each point of a path: the predictions for the rows held out, or why there are none.
+pub(super) type Outcomes = Vec<Vec<Result<Vec<Prediction>>>>;
+
+/// How many fits are checked together. Fewer do not repay the whole kernel matrix, and each holds
+/// about 50 bytes a row until then.
+const FITS_TOGETHER: RangeInclusive<usize> = 10..=256;
+
+pub(super) struct Path<'a> {
+    pub study: &'a Study<'a>,
+    pub split: &'a Split<'a>,
+    pub space: &'a Space<'a>,
+    /// They differ only in C.
+    pub points: &'a [Params],
+}
+
+/// The fits of one fold so far, and what the next one starts from.
+struct Walk<Fit, Start> {
+    fits: Vec<Result<Fit>>,
+    last: Option<Start>,
+}
+
+impl Path<'_> {
+    pub fn follow(&self, threads: Threads) -> Result<Outcomes> {
+        let first = &self.points[0];
+        let folds: Vec<Vec<Group>> =
+            (0..self.split.count).map(|fold| self.split.seen(first, fold)).collect();
+        let single = if first.task.is_classification() { 2 } else { 1 };
+        if self.starts_warm()
+            && self.space.gram.is_shared()
+            && folds.iter().all(|groups| groups.len() == single)
+            && FITS_TOGETHER.contains(&(folds.len() * self.points.len()))
+        {
+            return self.together(&folds, threads);
+        }
+        self.walk(threads, |fold, params, last: Option<&(Vec<Part>, f64)>, threads| {
+            let plan =
+                Plan { study: self.study, params, groups: &folds[fold], weighted_sigmoid: true };
+            let guess = last.map(|(parts, c)| (&parts[..], *c));
+            let parts = plan.solve(self.space, &[], guess, threads)?;
+            Ok((self.split.predict(&plan, self.space, &parts, fold, threads)?, (parts, params.c)))
+        })
+    }
+
+    /// The other tasks fix the sum of their variables, so a stretched solution is not feasible.
+    fn starts_warm(&self) -> bool {
+        matches!(self.points[0].task, Task::CSvc | Task::EpsilonSvr)
+    }
+
+    /// Calls `fit` for each fold and point, with the start that the fold's last good fit left.
+    fn walk<'a, Fit: Send, Start: Send>(
+        &'a self,
+        threads: Threads,
+        fit: impl Fn(usize, &'a Params, Option<&Start>, Threads) -> Result<(Fit, Start)> + Sync,
+    ) -> Result<Vec<Vec<Result<Fit>>>> {
+        let sizes = vec![1.0; self.split.count];
+        let mut walks: Vec<_> =
+            sizes.iter().map(|_| Walk { fits: Vec::new(), last: None }).collect();
+        threads.take_turns(
+            &mut walks,
+            &sizes,
+            self.points.len(),
+            |fold, point, walk, threads| {
+                let result =
+                    unless_cancelled(fit(fold, &self.points[point], walk.last.as_ref(), threads))?;
+                walk.fits.push(result.map(|(fit, start)| {
+                    walk.last = Some(start).filter(|_| self.starts_warm());
+                    fit
+                }));
+                Ok(())
+            },
+        )?;
+        Ok(walks.into_iter().map(|walk| walk.fits).collect())
+    }
+
+    /// Drafts every fit in f32, then makes all their sums in f64 from one pass over the kernel
+    /// values. Those sums check each fit, which goes on if it must, and predict its held-out rows.
+    fn together(&self, folds: &[Vec<Group>], threads: Threads) -> Result<Outcomes> {
+        let gram = &self.space.gram;
+        gram.store_all(threads)?;
+        let examples: Vec<Vec<Example>> =
+            folds.iter().map(|groups| self.study.examples(&Vec::from_iter(groups))).collect();
+        let drafts = self.walk(
+            threads,
+            |fold, params, last: Option<&(Machine, f64, Vec<f64>)>, threads| {
+                let mut posed = Posed::new(self.space, params, &examples[fold])?;
+                let sums = last.map(|(machine, c, sums)| {
+                    let stretch = posed.start_from(machine, *c);
+                    sums.iter().map(|sum| sum * stretch).collect()
+                });
+                let (machine, sums) = posed.draft(self.space, sums, threads)?;
+                Ok(((posed, Vec::new()), (machine, params.c, sums)))
+            },
+        )?;
+        let mut fits: Vec<Result<(Posed, Vec<Prediction>)>> =
+            drafts.into_iter().flatten().collect();
+        let terms: Vec<Terms> = fits
+            .iter()
+            .map(|fit| fit.as_ref().map(|fit| fit.0.terms()).unwrap_or_default())
+            .collect();
+        let sums = gram.sums_of_each(&terms, threads)?;
+
+        let sizes = vec![1.0; fits.len()];
+        threads.quiet().take_turns(&mut fits, &sizes, 1, |i, _, fit, threads| {
+            let Ok((posed, predictions)) = fit else { return Ok(()) };
+            let sums_at =
+                |ids: &[u32]| ids.iter().map(|&id| sums[id as usize * terms.len() + i]).collect();
+            match unless_cancelled(posed.solve(self.space, Some(sums_at(posed.rows())), threads))? {
+                Ok(Machine { report, .. }) => {
+                    let fold = i / self.points.len();
+                    let held = self.split.held(fold);
+                    let mut sums: Vec<f64> = sums_at(&held);
+                    gram.add_sums(&posed.terms().less(&terms[i]), &held, &mut sums, threads)?;
+                    predictions
+                        .extend(sums.iter().map(|sum| predict(&folds[fold], sum - report.b)));
+                }
+                Err(error) => *fit = Err(error),
+            }
+            Ok(())
+        })?;
+        let mut outcomes = fits.into_iter().map(|fit| fit.map(|fit| fit.1));
+        Ok(folds.iter().map(|_| outcomes.by_ref().take(self.points.len()).collect()).collect())
+    }
+}
+
+/// What a single decision value stands for.
+fn predict(groups: &[Group], value: f64) -> Prediction {
+    match groups {
+        [earlier, later] => Prediction::Class(if value > 0.0 { later } else { earlier }.class),
+        _ => Prediction::Value(value),
+    }
+}
+
+/// Cancellation ends the whole search, and any other error only its own point.
+fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
+    match result {
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        other => Ok(other),
+    }
+}

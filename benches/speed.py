@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import load_svmlight_file
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 SMO = "target/release/smo"
@@ -133,11 +133,12 @@ def process() -> None:
 
 
 def tune() -> None:
-    """smo tune as a whole process against GridSearchCV, on one grid and with five folds."""
+    """smo tune as a whole process against GridSearchCV, on one grid and the same five folds."""
     grid = {"C": [0.25, 1.0, 4.0, 16.0, 64.0, 256.0], "gamma": [0.00027, 0.0011, 0.0044, 0.0175, 0.07, 0.28]}
     data = unpacked("spambase")
     x, y = load_svmlight_file(data)
-    search = GridSearchCV(SVC(), grid, cv=StratifiedKFold(5, shuffle=True, random_state=1), n_jobs=int(THREADS))
+    folds = subprocess.check_output(["cargo", "run", "--quiet", "--example", "folds", data]).split()
+    search = GridSearchCV(SVC(), grid, cv=PredefinedSplit(list(map(int, folds))), n_jobs=int(THREADS))
     start = time.perf_counter()
     search.fit(x.toarray(), y)
     theirs = time.perf_counter() - start
@@ -149,6 +150,14 @@ def tune() -> None:
     row("`GridSearchCV`", f"{theirs:.1f} ({theirs / ours:.0f}×)", f"{search.best_score_:.4f}")
 
 
+def measured_fit(data: Path, *options: str) -> tuple[int, float, float]:
+    """The support vectors, seconds and peak megabytes of a fit."""
+    command = ["/usr/bin/time", "-f", "%M", SMO, "train", "--json", "--threads", THREADS, *options, str(data), str(MODEL)]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    fit = json.loads(done.stdout)
+    return fit["support_vectors"], fit["fit_seconds"], int(done.stderr.split()[-1]) / 1024
+
+
 def growth() -> None:
     """Gaussian classes that overlap, with one dimension of the problem at a time grown tenfold."""
     table("rows", "features", "classes", "support vectors", "fit (s)", "ps per row × vector × feature", "data (MB)", "peak (MB)")
@@ -158,19 +167,32 @@ def growth() -> None:
         directions = np.linalg.qr(random.normal(size=(features, classes)))[0].T
         x = 2.5 * directions[labels] + random.normal(size=(rows, features))
         np.savetxt(FOLDER / "grown.csv", np.c_[x, labels], fmt="%.5g", delimiter=",")
-        command = ["/usr/bin/time", "-f", "%M", SMO, "train", "--json", "--threads", THREADS, f"{FOLDER}/grown.csv", str(MODEL)]
-        done = subprocess.run(command, check=True, capture_output=True, text=True)
-        fit, peak = json.loads(done.stdout), int(done.stderr.split()[-1]) / 1024
-        unit = 1e12 * fit["fit_seconds"] / (rows * fit["support_vectors"] * features)
-        row(f"{rows:,}", features, classes, f"{fit['support_vectors']:,}", f"{fit['fit_seconds']:.2f}", f"{unit:.0f}", f"{x.nbytes / 2**20:.0f}", f"{peak:.0f}")
+        vectors, time_taken, peak = measured_fit(FOLDER / "grown.csv")
+        unit = 1e12 * time_taken / (rows * vectors * features)
+        row(f"{rows:,}", features, classes, f"{vectors:,}", f"{time_taken:.2f}", f"{unit:.0f}", f"{x.nbytes / 2**20:.0f}", f"{peak:.0f}")
+
+
+def width() -> None:
+    """Sparse rows like texts, with ever more columns and then more non-zeros."""
+    table("columns", "non-zeros a row", "support vectors", "fit (s)", "peak (MB)")
+    for columns, entries in [(20_000, 20), (200_000, 20), (2_000_000_000, 20), (200_000, 200)]:
+        random = np.random.default_rng(1)
+        with (FOLDER / "wide").open("w") as file:
+            for _ in range(20_000):
+                # Ten common columns tell the classes apart, and the rest are spread over the width.
+                label = random.integers(2)
+                indices = np.unique([*(2 * label + random.integers(1, 9, 5)), *random.integers(12, columns, entries - 5)])
+                print(label, *(f"{index}:{value:.3f}" for index, value in zip(indices, random.uniform(0.1, 1, entries))), file=file)
+        vectors, time_taken, peak = measured_fit(FOLDER / "wide", "--gamma", str(1 / entries))
+        row(f"{columns:,}", entries, f"{vectors:,}", f"{time_taken:.2f}", f"{peak:.0f}")
 
 
 def cargo_bench(name: str) -> Callable[[], object]:
     return lambda: subprocess.run(["cargo", "bench", "--quiet", "--bench", name], check=True)
 
 
-SECTIONS: dict[str, Callable[[], object]] = {section.__name__: section for section in (race, tasks, process, tune, growth)}
-SECTIONS |= {name: cargo_bench(name) for name in ("peak", "small")}
+SECTIONS: dict[str, Callable[[], object]] = {section.__name__: section for section in (race, tasks, process, tune, growth, width)}
+SECTIONS |= {name: cargo_bench(name) for name in ("respond", "peak", "small")}
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

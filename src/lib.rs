@@ -59,5 +59,6 @@ pub use model::{
     Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
 };
 pub use train::{
-    Grid, KernelKind, Params, Trial, Tuned, Validation, cross_validate, train, train_with, tune,
+    Grid, KernelKind, Params, Trial, Tuned, Validation, cross_validate, folds, train, train_with,
+    tune,
 };

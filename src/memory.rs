@@ -14,12 +14,20 @@ pub(crate) fn zeros<T: Clone + Default>(len: usize) -> Vec<T> {
 }
 
 /// `len` zeros, held in place if they fit.
-#[inline]
+#[inline(always)]
 pub(crate) fn few_zeros<A: Array<Item: Clone + Default>>(len: usize) -> SmallVec<A> {
+    let mut values = SmallVec::new();
+    fill_zeros(&mut values, len);
+    values
+}
+
+/// [`few_zeros`] into empty `values`, which spares moving them.
+#[inline(always)]
+pub(crate) fn fill_zeros<A: Array<Item: Clone + Default>>(values: &mut SmallVec<A>, len: usize) {
     if len <= A::size() {
-        SmallVec::from_elem(A::Item::default(), len)
+        values.resize(len, A::Item::default());
     } else {
-        SmallVec::from_vec(zeros(len))
+        *values = SmallVec::from_vec(zeros(len));
     }
 }
 

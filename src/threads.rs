@@ -81,9 +81,21 @@ impl<'a> Threads<'a> {
 
     /// A piece's size, for `items` of `work` multiply-adds each that are best kept together: one
     /// piece for each thread, unless they would be too small to be worth handing over.
+    #[inline]
     pub fn share(self, items: usize, work: usize) -> usize {
-        let pieces = (items * work / LEAST_PIECE_WORK).clamp(1, self.count);
-        items.div_ceil(pieces).max(1)
+        match (items * work / LEAST_PIECE_WORK).min(self.count) {
+            0 | 1 => items.max(1),
+            pieces => items.div_ceil(pieces),
+        }
+    }
+
+    /// Both results, made side by side if there are threads.
+    pub fn both<A: Send, B: Send>(
+        self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.count == 1 { (a(), b()) } else { rayon::join(a, b) }
     }
 
     /// Calls `job` on each piece of `size` items, with the place where the piece starts.

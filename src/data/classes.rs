@@ -24,7 +24,11 @@ impl Label {
     pub fn from_number(number: f64) -> Self {
         // Adding zero turns -0 into 0.
         let number = number + 0.0;
-        Self { text: number.to_string(), number: Some(number) }
+        // The same text, and a good part of a tiny fit's time saved.
+        let whole = Some(number as i32).filter(|&whole| f64::from(whole) == number);
+        let text = whole
+            .map_or_else(|| number.to_string(), |whole| itoa::Buffer::new().format(whole).into());
+        Self { text, number: Some(number) }
     }
 
     /// The label as written.

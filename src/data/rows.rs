@@ -82,6 +82,13 @@ impl<'a> Rows<'a> {
         .checked()
     }
 
+    /// A precomputed kernel's support vectors: a 1 in each row's own column, and at least `width` wide.
+    pub(crate) fn markers(columns: Vec<u32>, width: usize) -> Result<Self> {
+        let width = columns.iter().fold(width, |width, &column| width.max(column as usize + 1));
+        let (starts, ones) = (Vec::from_iter(0..=columns.len()), vec![1.0; columns.len()]);
+        Self::sparse(starts, columns, ones, width)
+    }
+
     fn checked(self) -> Result<Self> {
         limits::check(self.count, limits::ROWS, "rows")?;
         limits::check(self.features, limits::FEATURES, "features")?;

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use tempfile::TempPath;
 
-use super::io_error;
+use super::{BUFFER_BYTES, io_error};
 use crate::Result;
 
 /// A buffered file that takes the place of its path only on [`AtomicFile::commit`]. Dropping it
@@ -35,7 +35,7 @@ impl AtomicFile {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
         let (file, draft) = open(path.as_ref()).map_err(|cause| io_error(&name, cause))?;
-        let file = BufWriter::with_capacity(128 << 10, file);
+        let file = BufWriter::with_capacity(BUFFER_BYTES, file);
         Ok(Self { name, file, draft })
     }
 

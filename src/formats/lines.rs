@@ -4,11 +4,9 @@ use std::fmt::Display;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::BUFFER_BYTES;
 use super::source::Input;
 use crate::{Control, Error, Result, limits};
-
-/// Bytes asked for at a time: few calls, and still within the L2 cache.
-const READ_BYTES: usize = 128 << 10;
 
 /// A cursor over the lines of an input. Lines end in LF, CRLF or CR.
 pub(super) struct Lines<'a> {
@@ -100,7 +98,7 @@ impl<'a> Lines<'a> {
             self.at.end -= done;
             self.at.next -= done;
         }
-        let end = self.filled + READ_BYTES;
+        let end = self.filled + BUFFER_BYTES;
         if let Some(more) = end.checked_sub(self.buffer.len()) {
             limits::reserve(&mut self.buffer, more)?;
             self.buffer.resize(end, 0);

@@ -29,6 +29,9 @@ pub use source::Source;
 
 use crate::Error;
 
+/// Bytes read or written at a time: few calls, and still within the L2 cache.
+const BUFFER_BYTES: usize = 128 << 10;
+
 /// Puts a file's name before the message of an error that lacks it.
 fn in_file(name: &str, error: Error) -> Error {
     match error {

@@ -3,7 +3,8 @@
 use std::f64::consts::LN_2;
 
 use super::finish::SUM_ROUNDINGS;
-use super::{Gram, Kernel, Matrix, Real, Terms, View, counting};
+
+use super::{Gram, Kernel, Matrix, Points, Real, Terms, View, add_to_some, counting};
 use crate::Result;
 use crate::threads::Threads;
 
@@ -12,6 +13,7 @@ const FINISHING: f64 = (8 + SUM_ROUNDINGS) as f64;
 /// The bounds leave out products of errors. This margin covers them while each is below [`SMALL`].
 const MARGIN: f64 = 1.05;
 const SMALL: f64 = 0.01;
+/// From this many terms, summing each sign apart costs next to nothing.
 const WORTH_TWO_PASSES: usize = 200;
 
 impl Gram<'_> {
@@ -34,17 +36,11 @@ impl Gram<'_> {
             };
             sums = view.bounded_sums(add_sums, &ids, &terms, others)?;
         }
-        let is_clear = |(sum, error): (f64, f64)| (sum - level).abs() > error;
-        let doubtful: Vec<usize> = (0..sums.len()).filter(|&i| !is_clear(sums[i])).collect();
-        let mut exact = vec![0.0; doubtful.len()];
-        self.add_sums(
-            terms,
-            &Vec::from_iter(doubtful.iter().map(|&i| targets[i])),
-            &mut exact,
-            threads,
-        )?;
-        doubtful.into_iter().zip(exact).for_each(|(i, sum)| sums[i].0 = sum);
-        Ok(sums.into_iter().map(|sum| sum.0).collect())
+        let mut clear = vec![0.0; targets.len()];
+        clear_of(level, &sums, targets, &mut clear, |targets, sums| {
+            self.add_sums(terms, targets, sums, threads)
+        })?;
+        Ok(clear)
     }
 }
 
@@ -60,46 +56,65 @@ impl View<'_, f32> {
     ) -> Result<Vec<(f64, f64)>> {
         let points = self.points;
         // Summing each sign apart tells how much has cancelled, which tightens the RBF bound.
-        let apart =
-            matches!(points.frame.kernel, Kernel::Rbf { .. }) && terms.len() >= WORTH_TWO_PASSES;
-        let mut signs = [Terms::with_capacity(terms.len()), Terms::with_capacity(terms.len())];
-        let mut total = 0.0;
-        for (&id, &weight) in terms.ids.iter().zip(&terms.weights) {
-            signs[usize::from(apart && weight < 0.0)].push(id, weight);
-            total += weight.abs() * points.size(ids[id as usize]);
-        }
+        let apart = points.frame.is_rbf() && terms.len() >= WORTH_TWO_PASSES;
+        let (signs, total) = split(terms, apart, |id| points.size(ids[id as usize]));
         let mut sums = [vec![0.0; targets.len()], vec![0.0; targets.len()]];
         for (terms, sums) in signs.iter().zip(&mut sums).filter(|pair| pair.0.len() > 0) {
             add_sums(terms, sums)?;
         }
-        let bounded = |((&target, positive), negative): ((&u32, &f64), &f64)| {
-            let target = ids[target as usize];
-            let roundings = points.roundings(target);
-            let (rate, size) = match points.frame.kernel {
-                Kernel::Rbf { .. } => rbf_error(
-                    roundings,
-                    points.squared_length(target),
-                    if apart { positive - negative } else { total },
-                    total,
-                ),
-                Kernel::Polynomial { degree, .. } => {
-                    (f64::from(degree) * (roundings + 2.0), total * points.size(target))
-                }
-                _ => (roundings, total * points.size(target)),
-            };
-            let rate = (rate + FINISHING) * f32::ROUNDING;
-            let error = if rate < SMALL { MARGIN * rate * size } else { f64::INFINITY };
-            // Whatever underflows, or meets the floor of `exp2`, is less than this.
-            let floor = total * f32::LEAST_EXPONENT.exp2() + f64::from(f32::MIN_POSITIVE);
-            (positive + negative, error + floor)
+        let bounded = |((&target, &positive), &negative): ((&u32, &f64), &f64)| {
+            let absolute = if apart { positive - negative } else { total };
+            (positive + negative, error(points, ids[target as usize], absolute, total))
         };
         Ok(targets.iter().zip(&sums[0]).zip(&sums[1]).map(bounded).collect())
     }
 }
 
-/// The RBF sum's error, as a number of roundings of a size. `absolute` is Σ |weight| K, or
-/// `total` if that is not known, and
-/// `total` is Σ |weight|.
+/// The `rough` sums of `targets`, with those whose errors reach to `level` made again by `add_exact`.
+pub(super) fn clear_of<R>(
+    level: f64,
+    rough: &[(f64, f64)],
+    targets: &[u32],
+    sums: &mut [f64],
+    add_exact: impl FnOnce(&[u32], &mut [f64]) -> R,
+) -> R {
+    let is_clear = |(sum, error): (f64, f64)| sum.is_finite() && (sum - level).abs() > error;
+    for (sum, &rough) in sums.iter_mut().zip(rough) {
+        *sum = if is_clear(rough) { rough.0 } else { 0.0 };
+    }
+    add_to_some(targets, sums, |i| !is_clear(rough[i]), add_exact)
+}
+
+/// The positive and the negative `terms`, or all and none; and Σ |weight| × size.
+pub(super) fn split(terms: &Terms, apart: bool, size: impl Fn(u32) -> f64) -> ([Terms; 2], f64) {
+    let mut signs = [Terms::with_capacity(terms.len()), Terms::with_capacity(terms.len())];
+    let mut total = 0.0;
+    for (&id, &weight) in terms.ids.iter().zip(&terms.weights) {
+        signs[usize::from(apart && weight < 0.0)].push(id, weight);
+        total += weight.abs() * size(id);
+    }
+    (signs, total)
+}
+
+/// How far off the sum at point `target` can be. `total` is Σ |weight| × size, and for RBF
+/// `absolute` is Σ |weight| K or more.
+#[inline]
+pub(super) fn error(points: &Points<f32>, target: u32, absolute: f64, total: f64) -> f64 {
+    let roundings = points.roundings(target);
+    let (rate, size) = match points.frame.kernel {
+        Kernel::Rbf { .. } => rbf_error(roundings, points.squared_length(target), absolute, total),
+        Kernel::Polynomial { degree, .. } => {
+            (f64::from(degree) * (roundings + 2.0), total * points.size(target))
+        }
+        _ => (roundings, total * points.size(target)),
+    };
+    let rate = (rate + FINISHING) * f32::ROUNDING;
+    let error = if rate < SMALL { MARGIN * rate * size } else { f64::INFINITY };
+    // Whatever underflows, or meets the floor of `exp2`, is less than this.
+    error + total * f32::LEAST_EXPONENT.exp2() + f64::from(f32::MIN_POSITIVE)
+}
+
+/// The RBF sum's error, as a number of roundings of a size.
 ///
 /// With D = -log2 K, every partial sum of a term's exponent is within D + (|u|² + |v|²) / 2, and
 /// |v| ≤ |u| + √(2D), which makes |u|² + |u| √(2D) + 2D. By Jensen's inequality, the mean of D

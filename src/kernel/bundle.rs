@@ -11,6 +11,14 @@ use crate::threads::Threads;
 
 /// The most targets that meet the sources together, across the vector lanes.
 pub(crate) const BATCH: usize = 48;
+/// The numbers of a batch's points.
+pub(crate) const PLACES: [u32; BATCH] = {
+    let (mut places, mut i) = ([0; BATCH], 0);
+    while i < BATCH {
+        (places[i], i) = (i as u32, i + 1);
+    }
+    places
+};
 /// Kernel values are made for this many sources at a time,
 const GROUP: usize = 256;
 /// and summed for this many, which keeps them in the first-level cache.
@@ -133,7 +141,7 @@ impl Gram<'_> {
             if threads.control.check_cancelled().is_ok() {
                 let targets = &ids[start / sums.len()..][..out.len() / sums.len()];
                 let points = Points::new(self.frame, self.rows, Some(targets));
-                bundle.sums(self.sources, &points, &ids[..targets.len()], out);
+                bundle.sums(self.sources, &points, &PLACES[..targets.len()], out);
             }
         });
         threads.control.check_cancelled()?;

@@ -17,6 +17,8 @@ use crate::threads::Threads;
 
 /// Rows are summed this many at a time in f32 before the sum is carried to f64.
 const RUN: usize = 16;
+/// Columns are read or skipped, and shared among threads, this many at a time.
+pub(super) const SPAN_UNIT: usize = 64;
 /// Missing rows are computed together, up to this many values at a time.
 const BATCH_VALUES: usize = 1 << 21;
 
@@ -86,7 +88,7 @@ impl Cache {
             let rows: Vec<&[f32]> = positions.iter().filter_map(row).collect();
             for span in spans {
                 // Long pieces, because reading rows from memory is fastest in long stretches.
-                let size = threads.share(span.len(), 4 * rows.len()).next_multiple_of(64);
+                let size = threads.share(span.len(), 4 * rows.len()).next_multiple_of(SPAN_UNIT);
                 threads.pieces(&mut sums[span.clone()], size, |start, sums| {
                 dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, span.start + start, sums)); });
             }

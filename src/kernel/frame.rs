@@ -10,10 +10,16 @@ use crate::data::{ColumnMap, Row, Rows};
 
 /// Rows with at least this share of non-zeros are multiplied as dense ones.
 const DENSE_SHARE: f64 = 0.25;
+/// Such rows are sparse after all if less than this share of values differs from its column's median.
+const CENTRED_SHARE: f64 = 1.0 / 6.0;
 /// A sparse column is kept in panels if at least this share of rows has it; rarer ones are indexed.
 const COMMON_SHARE: f64 = 1.0 / 16.0;
 /// Bounds the size of a packed source, however thinly its entries are spread.
 const MOST_COMMON: usize = 1024;
+/// So few values cost less to multiply than to index,
+const FEW_VALUES: usize = 4096;
+/// and so do full rows that are narrower than this.
+const LEAST_SPARSE_WIDTH: usize = 32;
 /// The rows that a centre is the median of.
 const CENTRE_SAMPLE: usize = 31;
 
@@ -57,12 +63,24 @@ impl Frame {
             return frame;
         }
         frame.mark = (rows.len() > super::marks::LINE).then(|| only_value(rows)).flatten();
-        if frame.mark.is_none() && is_dense(rows) {
-            let features = rows.features();
-            (frame.width, frame.common, frame.cost) = (features, features, features);
-            frame.centre_on(rows, 0..features as u32);
-        } else {
+        let features = rows.features();
+        let is_few = rows.len().max(8) * features <= FEW_VALUES;
+        if frame.mark.is_some() || !(is_few || is_dense(rows)) {
             frame.number_slots(rows);
+            return frame;
+        }
+        frame.centre_on(rows, 0..features as u32);
+        (frame.width, frame.common, frame.cost) = (features, features, features);
+        // Standardised counts and codes are sparse again, once their medians are taken away.
+        if !is_few && features >= LEAST_SPARSE_WIDTH {
+            let off_centre = |row: Row| {
+                (0..).zip(&frame.centre).filter(|&(j, &centre)| row.get(j) != centre).count()
+            };
+            let entries = sampled_mean(rows, off_centre);
+            if entries < CENTRED_SHARE * features as f64 && features <= MOST_COMMON {
+                frame.number_slots(rows);
+                frame.cost = sparse_cost(entries);
+            }
         }
         frame
     }
@@ -92,7 +110,8 @@ impl Frame {
         self.width = used.len();
         self.common = used.partition_point(|used| share(used) >= common_share).min(MOST_COMMON);
         let entries: f64 = used.iter().map(share).sum();
-        self.cost = 1 + (entries * if self.mark.is_some() { 0.5 } else { 2.0 }) as usize;
+        // Marks are bytes, four to a lane.
+        self.cost = sparse_cost(if self.mark.is_some() { entries / 4.0 } else { entries });
         // Any other column's median is zero.
         let usual = used.iter().take_while(|used| share(used) > 0.5);
         self.centre_on(rows, usual.map(|used| used.0));
@@ -132,6 +151,10 @@ impl Frame {
             }
             _ => source.entries().map(|(j, one)| one * target.get(j)).sum(),
         }
+    }
+
+    pub(super) fn is_rbf(&self) -> bool {
+        matches!(self.kernel, Kernel::Rbf { .. })
     }
 
     /// The work of one kernel value, in multiply-adds.
@@ -174,20 +197,27 @@ impl Frame {
 fn only_value(rows: &Rows) -> Option<f64> {
     let mut values = rows.iter().flat_map(Row::values).filter(|&&value| value != 0.0);
     let first = *values.next()?;
+    const MOST_PER_ROW: usize = 200;
     let count = values.try_fold(1, |count, &value| (value == first).then_some(count + 1))?;
-    (count <= 200 * rows.len()).then_some(first)
+    (count <= MOST_PER_ROW * rows.len()).then_some(first)
 }
 
 fn is_dense(rows: &Rows) -> bool {
-    const SAMPLE: usize = 256;
-    // So few values cost less to multiply than to index.
-    if rows.len().max(8) * rows.features() <= 2048 {
-        return true;
-    }
-    let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
-    let enough = DENSE_SHARE * sample.len() as f64 * rows.features() as f64;
-    let non_zeros = |i| rows.row(i).values().iter().filter(|&&v| v != 0.0).count();
+    let enough = DENSE_SHARE * rows.features() as f64;
+    let non_zeros = |row: Row| row.values().iter().filter(|&&value| value != 0.0).count();
     // The sample could mislead, but never into a copy far larger than the rows.
-    rows.stored_values() as f64 >= DENSE_SHARE / 2.0 * rows.len() as f64 * rows.features() as f64
-        && sample.map(non_zeros).sum::<usize>() as f64 >= enough
+    rows.stored_values() as f64 >= enough / 2.0 * rows.len() as f64
+        && sampled_mean(rows, non_zeros) >= enough
+}
+
+/// The mean of `count` over an even sample of the rows.
+fn sampled_mean(rows: &Rows, count: impl Fn(Row) -> usize) -> f64 {
+    const SAMPLE: usize = 128;
+    let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
+    sample.clone().map(|i| count(rows.row(i))).sum::<usize>() as f64 / sample.len() as f64
+}
+
+/// An entry of a sparse point costs two multiply-adds, because each needs a load of its own.
+fn sparse_cost(entries: f64) -> usize {
+    1 + (2.0 * entries) as usize
 }

@@ -1,27 +1,27 @@
 //! The kernel matrix of a data set, never formed whole: blocks of it, and its products with vectors.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::pool::Pool;
+use super::panels::TILE;
+use super::pool::{Line, Pool};
 use super::window::Shared;
 use super::{Aligned, Frame, Kernel, Normal, Panels, Points, Real, Terms, Window, counting};
 use crate::data::Rows;
-use crate::threads::Threads;
+use crate::threads::{LEAST_PIECE_WORK, Threads};
 use crate::{Error, Result};
 
 /// Up to this many rows, a second set of points costs more than single precision saves.
 const DOUBLE_ONLY_ROWS: usize = 64;
-/// Kernel values within this factor of 1 leave single precision room to square and divide.
-const SINGLE_RANGE: f64 = 1e15;
-/// The multiply-adds in a piece of work that is worth handing to another thread.
-const PIECE_WORK: usize = 1 << 18;
+
 /// Sources are packed about this many coordinates at a time, and cancellation is polled in between.
 const GROUP_WORK: usize = 1 << 18;
 
-/// The cost of a kernel value from which a problem stores rows,
+/// The costs of a kernel value from which a problem stores rows, folds share them, and class pairs do.
 const WORTH_STORING: usize = 40;
-/// from which folds share them, and from which class pairs do.
-const WORTH_SHARING: [usize; 2] = [20, 200];
+const WORTH_SHARING_FOLDS: usize = 20;
+const WORTH_SHARING_PAIRS: usize = 200;
+/// See [`Gram::is_small`].
+
 const SMALL_ROWS_PER_COST: usize = 200;
 
 /// A kernel matrix in one precision.
@@ -75,7 +75,7 @@ impl<'a> Gram<'a> {
     ) -> Result<Self> {
         let may_be_single = rows.len() > DOUBLE_ONLY_ROWS && frame.kernel != Kernel::Precomputed;
         let single = may_be_single.then(|| Points::with_threads(frame, rows, None, threads));
-        let points = match single.filter(suits_single) {
+        let points = match single.filter(Points::suit_single) {
             Some(single) => Held::Single(single),
             None => {
                 Held::Double(without_overflow(Points::with_threads(frame, rows, None, threads))?)
@@ -89,14 +89,15 @@ impl<'a> Gram<'a> {
     pub fn share(&mut self, groups: &[Vec<u32>], repeats: bool, threads: Threads) {
         let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
         let pays = if repeats {
-            !self.is_linear() && self.cost() >= WORTH_SHARING[0]
+            !self.is_linear() && self.cost() >= WORTH_SHARING_FOLDS
         } else {
             // Class pairs gain a third at best, which small caches in reused memory make up for.
-            groups.len() > 2 && self.cost() >= WORTH_SHARING[1]
+            groups.len() > 2 && self.cost() >= WORTH_SHARING_PAIRS
         };
-        // Seldom is more than half of the matrix needed.
+        // Seldom is more than half of the matrix needed, but every line has a place in each cache.
+        let rows = self.rows.len();
         let bytes =
-            (self.rows.len().pow(2) / 2 + groups.len() * self.rows.len() * 12) * size_of::<f32>();
+            rows * rows / 2 * size_of::<f32>() + groups.len() * rows * size_of::<OnceLock<Line>>();
         let view =
             self.single().filter(|_| pays && self.is_small(largest) && bytes <= self.memory());
         self.shared = view.map(|view| Shared::new(&view, groups, threads));
@@ -213,7 +214,7 @@ impl Matrix<f64> for Gram<'_> {
             let panels = Panels::<f64>::of_rows(self.frame, self.rows, ids);
             let weights = panels.weigh(self.frame, weights);
             // Many targets to a piece, because each piece reads every panel.
-            let size = piece_size(ids.len() * self.cost()).max(48);
+            let size = piece_size(ids.len() * self.cost()).max(8 * TILE);
             let all = counting(size.min(targets.len()));
             threads.pieces(sums, size, |start, sums| {
                 let points =
@@ -246,7 +247,7 @@ impl<T: Real> Matrix<T> for View<'_, T> {
         self.gram.by_groups(terms, targets, threads, |ids, weights| {
             let panels = Panels::new(self.points, ids, threads);
             let weights = panels.weigh(self.gram.frame, weights);
-            let size = piece_size(ids.len() * self.gram.cost()).max(24);
+            let size = piece_size(ids.len() * self.gram.cost()).max(4 * TILE);
             threads.pieces(sums, size, |start, sums| {
                 let targets = &targets[start..][..sums.len()];
                 panels.add_sums(self.gram.sources, &weights, self.points, targets, sums);
@@ -292,26 +293,7 @@ fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
     }
 }
 
-fn suits_single(points: &Points<f32>) -> bool {
-    let all = 0..points.len() as u32;
-    let longest = all.clone().map(|i| points.squared_length(i)).fold(0.0, f64::max);
-    let largest_value = points.frame.size(longest).powi(2);
-    if !(longest < SINGLE_RANGE && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value)) {
-        return false;
-    } else if longest <= f32::FAR || !matches!(points.frame.kernel, Kernel::Rbf { .. }) {
-        return true;
-    }
-    // A far point's values take a slow path unless they are nil, so few of those must be left.
-    let far: Vec<u32> = all.filter(|&i| points.squared_length(i) > f32::FAR).collect();
-    let samples = points.len().min(1000);
-    let is_slow = |&sample: &usize| {
-        let (target, source) = (far[sample * far.len() / samples], sample * 7919 % points.len());
-        points.frame.plain_sum(points.row(target), points.row(source as u32)) >= points.nil(target)
-    };
-    (0..samples).filter(is_slow).count() * far.len() <= samples * points.len() / 100
-}
-
-/// The targets in a piece, at `work` multiply-adds each: whole tiles of any size.
+/// The targets in a piece, at `work` multiply-adds each: whole tiles.
 fn piece_size(work: usize) -> usize {
-    (PIECE_WORK / work.max(1)).max(1).next_multiple_of(12)
+    (2 * LEAST_PIECE_WORK / work.max(1)).max(1).next_multiple_of(2 * TILE)
 }

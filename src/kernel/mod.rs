@@ -24,12 +24,14 @@ pub(crate) mod probe;
 mod rare;
 mod real;
 pub(crate) mod simd;
+mod single;
 mod terms;
 mod vector;
 mod window;
 
 pub(crate) use aligned::Aligned;
-pub(crate) use bundle::{BATCH, Bundle};
+
+pub(crate) use bundle::{BATCH, Bundle, PLACES};
 pub(crate) use frame::Frame;
 pub use function::Kernel;
 pub(crate) use gram::{Gram, Matrix, View};
@@ -38,7 +40,8 @@ pub(crate) use panels::{Panels, STRIDE_UNIT, Weights};
 pub(crate) use points::Points;
 pub(crate) use pool::Pool;
 pub(crate) use real::{Real, TAGS, Vector};
-pub(crate) use terms::{Terms, counting, pick};
+pub(crate) use single::{Single, Sum};
+pub(crate) use terms::{Terms, add_at, add_to_some, counting, pick};
 #[cfg(feature = "libsvm")]
 pub(crate) use vector::kernel_of_each;
 pub(crate) use vector::{add_scaled, dot, load};

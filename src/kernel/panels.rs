@@ -64,10 +64,7 @@ impl<T: Real> Panels<T> {
             *padded = T::of(weight);
         }
         let mut lookup = None;
-        if matches!(frame.kernel, Kernel::Rbf { .. })
-            && frame.mark.is_some()
-            && T::ROUNDING == f32::ROUNDING
-        {
+        if frame.is_rbf() && frame.mark.is_some() && T::ROUNDING == f32::ROUNDING {
             let biases =
                 self.chunks.iter().flat_map(|chunk| chunk.biases.iter().map(|bias| bias.wide()));
             let (unit, weights) = (frame.mark_product::<T>(), weights.iter().copied().zip(biases));
@@ -98,11 +95,15 @@ impl<T: Real> Panels<T> {
         sums: &mut [f64],
     ) {
         let job = Job { ids: &self.ids, rows, points };
-        let (mut short, mut long) = ([T::default(); 64], Aligned::default());
+        // Allocating would be a good part of a small model's time.
+        let (mut short, mut long);
         let row = match self.chunks.first().map_or(0, |chunk| chunk.lanes().len()) {
-            0..=64 => &mut short[..],
+            ..=STRIDE_UNIT => {
+                short = [T::default(); STRIDE_UNIT];
+                &mut short[..]
+            }
             len => {
-                long.reuse(len);
+                long = Aligned::zeros(len);
                 &mut long[..]
             }
         };
@@ -125,20 +126,38 @@ impl<T: Real> Job<'_, T> {
     #[inline(always)]
     fn values<S: Simd>(&self, simd: S, chunk: &Chunk<T>, targets: &[u32], out: &mut [&mut [T]]) {
         for (tile, out) in targets.chunks(TILE).zip(out.chunks_mut(TILE)) {
-            let tiled = self.whole_tile(tile);
-            if let Some(tile) = tiled {
-                let mut rows = out.iter_mut().map(|row| &mut row[chunk.lanes()]);
-                let rows = [(); TILE].map(|()| rows.next().unwrap_or_default());
-                chunk.store_dense(simd, self.points, tile, rows, 0);
-            }
-            for (&target, row) in tile.iter().zip(out) {
+            let tiled = match tile.len() {
+                TILE => self.store_tile::<S, TILE>(simd, chunk, tile, out),
+
+                5 => self.store_tile::<S, 5>(simd, chunk, tile, out),
+                4 => self.store_tile::<S, 4>(simd, chunk, tile, out),
+                3 => self.store_tile::<S, 3>(simd, chunk, tile, out),
+                _ => 0,
+            };
+            for (i, (&target, row)) in tile.iter().zip(out).enumerate() {
                 let row = &mut row[chunk.lanes()];
-                if tiled.is_none() {
+                if i >= tiled {
                     self.products(simd, chunk, target, row);
                 }
                 with_function!(self.points.frame.kernel, f => finish::in_place(simd, f, row));
             }
         }
+    }
+
+    /// Writes the products of a `tile` that can go through the registers, and returns how many did.
+    #[inline(always)]
+    fn store_tile<S: Simd, const R: usize>(
+        &self,
+        simd: S,
+        chunk: &Chunk<T>,
+        tile: &[u32],
+        out: &mut [&mut [T]],
+    ) -> usize {
+        let Some(tile) = self.whole_tile::<R>(tile) else { return 0 };
+        let mut rows = out.iter_mut().map(|row| &mut row[chunk.lanes()]);
+        let rows = [(); R].map(|()| rows.next().unwrap_or_default());
+        chunk.store_dense(simd, self.points, tile, rows, 0);
+        R
     }
 
     #[inline(always)]
@@ -212,9 +231,9 @@ impl<T: Real> Job<'_, T> {
 
     /// `tile`, if it can go through the registers in one piece.
     #[inline(always)]
-    fn whole_tile<'t>(&self, tile: &'t [u32]) -> Option<&'t [u32; TILE]> {
+    fn whole_tile<'t, const R: usize>(&self, tile: &'t [u32]) -> Option<&'t [u32; R]> {
         let is_dense = self.points.frame.slots.is_none();
-        let tile: &[u32; TILE] = tile.try_into().ok().filter(|_| is_dense)?;
+        let tile: &[u32; R] = tile.try_into().ok().filter(|_| is_dense)?;
         (!tile.iter().any(|&target| self.needs_care(target))).then_some(tile)
     }
 

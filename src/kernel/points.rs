@@ -8,6 +8,9 @@ use crate::data::{Row, Rows};
 use crate::memory;
 use crate::threads::Threads;
 
+/// Kernel values within this factor of 1 leave single precision room to square and divide.
+pub(super) const SINGLE_RANGE: f64 = 1e15;
+
 /// Rows ready to be multiplied with [`Panels`](super::Panels).
 pub(crate) struct Points<'a, T> {
     pub(super) frame: &'a Frame,
@@ -25,17 +28,19 @@ pub(crate) struct Points<'a, T> {
 
 impl<'a, T: Real> Points<'a, T> {
     /// The rows `ids` in that order, or all rows.
+    #[inline(always)]
     pub fn new(frame: &'a Frame, rows: &'a Rows<'a>, ids: Option<&'a [u32]>) -> Self {
         Self::with_threads(frame, rows, ids, Threads::ONE)
     }
 
+    /// Inlined, so that the points are made in place: they are large to move.
+    #[inline(always)]
     pub fn with_threads(
         frame: &'a Frame,
         rows: &'a Rows<'a>,
         ids: Option<&'a [u32]>,
         threads: Threads,
     ) -> Self {
-        let count = ids.map_or(rows.len(), <[u32]>::len);
         let mut points = Self {
             frame,
             rows,
@@ -45,39 +50,50 @@ impl<'a, T: Real> Points<'a, T> {
             bounds: SmallVec::new(),
             squared_lengths: SmallVec::new(),
         };
-        if frame.slots.is_none() {
-            let width = frame.width.max(1);
-            let (mut coordinates, mut lengths) =
-                (memory::few_zeros(count * width), memory::few_zeros(count));
-            let share = threads.share(count, 16 * width);
-            let mut parts = coordinates.chunks_mut(share * width).zip(lengths.chunks_mut(share));
-            let fill = |first: usize, (coordinates, lengths): &mut (&mut [T], &mut [f64])| {
-                fearless_simd::dispatch!(super::simd::level(), _simd => {
-                    for (i, (point, length)) in (first as u32..).zip(coordinates.chunks_exact_mut(width).zip(lengths.iter_mut())) {
-                        *length = place_dense(frame, points.row(i), point);
-                    }
-                });
-            };
-            if share < count {
-                threads
-                    .pieces(&mut Vec::from_iter(parts), 1, |i, part| fill(i * share, &mut part[0]));
-            } else if let Some(mut all) = parts.next() {
-                fill(0, &mut all);
-            }
-            (points.coordinates, points.squared_lengths) = (coordinates, lengths);
-        } else {
-            let stored = (0..count as u32).map(|i| points.row(i).values().len());
-            let room = stored.sum::<usize>().min(count * frame.cost);
-            if room > points.entries.inline_size() {
-                points.entries = SmallVec::from_vec(memory::with_capacity(room));
-            }
-            points.bounds.reserve(2 * count + 1);
-            points.bounds.push(0);
-            points.squared_lengths.reserve(count);
-            let (mut usual, mut rare) = (Vec::new(), Vec::new());
-            (0..count).for_each(|i| points.push_sparse(i, &mut usual, &mut rare));
+        let count = ids.map_or(rows.len(), <[u32]>::len);
+        match frame.slots {
+            None => points.fill_dense(count, threads),
+            Some(_) => points.fill_sparse(count),
         }
         points
+    }
+
+    fn fill_dense(&mut self, count: usize, threads: Threads) {
+        let Self { frame, rows, ids, .. } = *self;
+        let width = frame.width.max(1);
+        memory::fill_zeros(&mut self.coordinates, count * width);
+        memory::fill_zeros(&mut self.squared_lengths, count);
+        let fill = |first: usize, coordinates: &mut [T], lengths: &mut [f64]| {
+            fearless_simd::dispatch!(super::simd::level(), _simd => {
+                for (i, length) in lengths.iter_mut().enumerate() {
+                    let row = rows.row(ids.map_or(first + i, |ids| ids[first + i] as usize));
+                    *length = place_dense(frame, row, &mut coordinates[i * width..][..width]);
+                }
+            });
+        };
+        let share = threads.share(count, 16 * width);
+        if share >= count {
+            return fill(0, &mut self.coordinates, &mut self.squared_lengths);
+        }
+        let parts =
+            self.coordinates.chunks_mut(share * width).zip(self.squared_lengths.chunks_mut(share));
+        threads.pieces(&mut Vec::from_iter(parts), 1, |i, part| {
+            let (coordinates, lengths) = &mut part[0];
+            fill(i * share, coordinates, lengths);
+        });
+    }
+
+    fn fill_sparse(&mut self, count: usize) {
+        let stored = (0..count as u32).map(|i| self.row(i).values().len());
+        let room = stored.sum::<usize>().min(count * self.frame.cost);
+        if room > self.entries.inline_size() {
+            self.entries = SmallVec::from_vec(memory::with_capacity(room));
+        }
+        self.bounds.reserve(2 * count + 1);
+        self.bounds.push(0);
+        self.squared_lengths.reserve(count);
+        let (mut usual, mut rare) = (Vec::new(), Vec::new());
+        (0..count).for_each(|i| self.push_sparse(i, &mut usual, &mut rare));
     }
 
     fn push_sparse(&mut self, i: usize, usual: &mut Vec<f64>, rare: &mut Vec<(u32, T)>) {
@@ -90,8 +106,10 @@ impl<'a, T: Real> Points<'a, T> {
         let mut push = |slot: u32, value: f64| {
             let x = T::of(value * scale);
             squared_length += x.wide() * x.wide();
-            let is_counted =
-                || value * scale == self.frame.mark_at(slot) && self.entries.len() - start < 255;
+            let is_counted = || {
+                value * scale == self.frame.mark_at(slot)
+                    && self.entries.len() - start < usize::from(u8::MAX)
+            };
             if (slot as usize) < common && (mark.is_none() || is_counted()) {
                 self.entries.push((slot, x));
             } else if slot != NO_SLOT {
@@ -174,6 +192,31 @@ impl<'a, T: Real> Points<'a, T> {
             (_, Some(_)) => 2 + self.sparse(i)[1].len(),
         };
         (terms + 5) as f64
+    }
+}
+
+impl Points<'_, f32> {
+    /// Whether single precision is good enough for these points, and quick.
+    pub(super) fn suit_single(&self) -> bool {
+        let all = 0..self.len() as u32;
+        let longest = all.clone().map(|i| self.squared_length(i)).fold(0.0, f64::max);
+        let largest_value = self.frame.size(longest).powi(2);
+        if !(longest < SINGLE_RANGE && (1.0 / SINGLE_RANGE..SINGLE_RANGE).contains(&largest_value))
+        {
+            return false;
+        } else if longest <= f32::FAR || !self.frame.is_rbf() {
+            return true;
+        }
+        // A far point's values take a slow path unless they are nil, so few of those must be left.
+        let far: Vec<u32> = all.filter(|&i| self.squared_length(i) > f32::FAR).collect();
+        const SCATTER: usize = 7919;
+        let samples = self.len().min(1000);
+        let is_slow = |&sample: &usize| {
+            let (target, source) =
+                (far[sample * far.len() / samples], sample * SCATTER % self.len());
+            self.frame.plain_sum(self.row(target), self.row(source as u32)) >= self.nil(target)
+        };
+        (0..samples).filter(is_slow).count() * far.len() <= samples * self.len() / 100
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use bytes::{Buf, BytesMut};
 
@@ -26,7 +26,7 @@ pub(crate) struct Pool {
     room: AtomicUsize,
     is_large: AtomicBool,
     /// One for each thread, so that a line is reused by the core that has it in its cache.
-    stocks: [Stock; STOCKS],
+    stocks: OnceLock<Box<[Stock; STOCKS]>>,
 }
 
 /// What is left of a slab, and lines that were handed back: fresh memory costs as much as filling it.
@@ -63,12 +63,16 @@ impl Pool {
     pub(super) fn take(&self, len: usize) -> Line {
         let needed = len * size_of::<f32>();
         let stock = rayon::current_thread_index().unwrap_or(0) % STOCKS;
-        let (slab, spare) = &mut *lock(&self.stocks[stock].0);
+        let (slab, spare) = &mut *self.stock(stock);
         let spare = std::iter::from_fn(|| spare.pop()).find(|spare| spare.len() >= needed);
         // A little longer than needed, so that it also fits the next problem of about this size.
         let unit = (needed.next_power_of_two() / 16).max(CACHE_LINE);
         let bytes = spare.unwrap_or_else(|| self.cut(slab, needed.next_multiple_of(unit)));
         Line { bytes, stock, is_counted: false }
+    }
+
+    fn stock(&self, number: usize) -> MutexGuard<'_, (BytesMut, Vec<BytesMut>)> {
+        lock(&self.stocks.get_or_init(Box::default)[number].0)
     }
 
     fn cut(&self, slab: &mut BytesMut, bytes: usize) -> BytesMut {
@@ -96,7 +100,7 @@ impl Pool {
         if line.is_counted {
             self.room.fetch_add(line.bytes.len(), Relaxed);
         }
-        lock(&self.stocks[line.stock].0).1.push(line.bytes);
+        self.stock(line.stock).1.push(line.bytes);
     }
 }
 

@@ -51,6 +51,27 @@ pub(crate) fn pick(values: &[u32], places: &[u32]) -> Vec<u32> {
     places.iter().map(|&place| values[place as usize]).collect()
 }
 
+/// Lets `add` add to the `sums` of only those `targets` whose numbers are `wanted`.
+pub(crate) fn add_to_some<R>(
+    targets: &[u32],
+    sums: &mut [f64],
+    wanted: impl Fn(usize) -> bool,
+    add: impl FnOnce(&[u32], &mut [f64]) -> R,
+) -> R {
+    let some: Vec<u32> = (0..targets.len() as u32).filter(|&i| wanted(i as usize)).collect();
+    add_at(&some, sums, |sums| add(&pick(targets, &some), sums))
+}
+
+/// Lets `add` add to the `sums` at `places`, as if they lay together.
+pub(crate) fn add_at<R>(places: &[u32], sums: &mut [f64], add: impl FnOnce(&mut [f64]) -> R) -> R {
+    let mut changes = vec![0.0; places.len()];
+    let result = add(&mut changes);
+    for (&place, change) in places.iter().zip(changes) {
+        sums[place as usize] += change;
+    }
+    result
+}
+
 /// 0, 1, 2 …
 pub(crate) fn counting(count: usize) -> Vec<u32> {
     (0..count as u32).collect()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::aligned::CACHE_LINE;
-use super::cache::Cache;
+use super::cache::{Cache, SPAN_UNIT};
 use super::{Aligned, Panels, STRIDE_UNIT, Terms, View, counting, pick};
 use crate::Result;
 use crate::threads::Threads;
@@ -15,8 +15,6 @@ use crate::threads::Threads;
 const OUTSIDE: u32 = u32::MAX;
 /// Reading a cache line from memory takes as long as this many multiply-adds.
 const CACHE_LINE_WORK: usize = 64;
-/// Columns are read or skipped this many at a time.
-const SPAN_UNIT: usize = 64;
 
 /// A cache for each group of a data set's rows, with a line for every row. Class pairs and folds
 /// that have a group in common compute its values once.
@@ -37,6 +35,7 @@ pub(crate) struct Window {
     /// For each cache, the stretches of columns that some place has.
     spans: Vec<Vec<Range<usize>>>,
     is_whole: bool,
+    is_complete: bool,
 }
 
 impl Shared {
@@ -83,7 +82,14 @@ impl Shared {
             .zip(&is_used)
             .map(|(cache, is_used)| spans(is_used, cache.stride()))
             .collect();
-        Some(Window { caches, lines: rows.to_vec(), homes, spans, is_whole: true })
+        Some(Window {
+            caches,
+            lines: rows.to_vec(),
+            homes,
+            spans,
+            is_whole: true,
+            is_complete: self.is_filled.load(Relaxed),
+        })
     }
 }
 
@@ -111,6 +117,7 @@ impl Window {
             homes: lines.iter().map(|&line| (0, line)).collect(),
             lines,
             is_whole: places.len() == rows.len(),
+            is_complete: false,
         }
     }
 
@@ -121,6 +128,11 @@ impl Window {
     /// Whether it has every place.
     pub fn is_whole(&self) -> bool {
         self.is_whole
+    }
+
+    /// Whether all of its rows have been asked for already.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
     /// The values in a stored row.

@@ -6,11 +6,16 @@ use smallvec::SmallVec;
 
 use super::{Decision, Hyperplane, ModelParts};
 use crate::data::Rows;
-use crate::kernel::{BATCH, Bundle, Frame, Kernel, Normal, Panels, Points, Weights, counting};
+use crate::kernel::{BATCH, Bundle, Frame, Kernel, Normal, PLACES, Points, Single, Sum};
 use crate::memory::few_zeros;
 use crate::threads::Threads;
 use crate::{Control, Error, Result};
 
+/// From this many multiply-adds, signs are found in f32 wherever its proven error allows.
+const WORTH_ROUGH: usize = 1 << 22;
+/// A linear model keeps a vector for each decision function, unless that takes this many weights
+/// more than a few copies of its support vectors.
+const FEW_WEIGHTS: usize = 1 << 20;
 /// Past this many decision functions, a whole batch's sums would outgrow the caches.
 const MOST_BATCHED_DECISIONS: usize = 20_000;
 
@@ -19,9 +24,23 @@ pub(super) enum Evaluator {
     /// A linear model: one vector for each decision function.
     Normals(Vec<Normal>),
     /// One decision function, summed as its kernel values are made.
-    Single(Frame, Panels<f64>, Weights<f64>),
+    Single(Frame, Single),
     /// Several, which share each support vector's kernel value.
     Shared(Frame, Bundle),
+}
+
+/// How much of the decision values is needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Needed {
+    Values,
+    Signs,
+}
+
+/// A model's way to its decision values, for one call.
+struct Job<'a> {
+    evaluator: &'a Evaluator,
+    parts: &'a ModelParts,
+    needed: Needed,
 }
 
 impl Evaluator {
@@ -29,7 +48,7 @@ impl Evaluator {
         let (vectors, decisions) = (&parts.vectors, &parts.decisions);
         let normals_size = decisions.len() * vectors.features().min(vectors.stored_values());
         let kernel = match parts.kernel {
-            Kernel::Linear if normals_size <= (1 << 20) + 4 * vectors.stored_values() => {
+            Kernel::Linear if normals_size <= FEW_WEIGHTS + 4 * vectors.stored_values() => {
                 return Self::Normals(decisions.iter().map(|d| normal(parts, d)).collect());
             }
             // The same function, but its frame is not centred.
@@ -37,10 +56,8 @@ impl Evaluator {
             kernel => kernel,
         };
         let frame = Frame::new(kernel, vectors);
-        if let [decision] = &decisions[..] {
-            let panels = Panels::of_rows(&frame, vectors, &decision.vectors);
-            let weights = panels.weigh(&frame, &decision.coefficients);
-            return Self::Single(frame, panels, weights);
+        if decisions.len() == 1 {
+            return Self::Single(frame, Single::default());
         }
         let sums = decisions.iter().map(|d| (&d.vectors[..], &d.coefficients[..]));
         let bundle = Bundle::new(&frame, vectors, sums);
@@ -52,87 +69,92 @@ impl Evaluator {
         &self,
         parts: &ModelParts,
         rows: &Rows,
+        needed: Needed,
         control: &Control,
         out: &mut [T],
         finish: &(impl Fn(&[f64], &mut [T]) + Sync),
     ) -> Result<()> {
         check_width(parts, rows)?;
-        if out.is_empty() {
-            return Ok(());
-        }
-        let (share, decisions) = (out.len() / rows.len(), parts.decisions.len());
-        let row_work = match self {
-            Self::Normals(_) => 8 * decisions * (rows.stored_values() / rows.len() + 1),
+        let decisions = parts.decisions.len();
+        let work = match self {
+            Self::Normals(_) => 8 * decisions * (rows.stored_values() + rows.len()),
             Self::Single(frame, ..) | Self::Shared(frame, ..) => {
-                2 * frame.cost() * parts.vectors.len()
+                2 * frame.cost() * parts.vectors.len() * rows.len()
             }
         };
+        let needed = if work < WORTH_ROUGH { Needed::Values } else { needed };
+        let job = Job { evaluator: self, parts, needed };
+        let run = |ids: &[u32], share: usize, out: &mut [T]| {
+            control.check_cancelled()?;
+            let values = &mut few_zeros::<[f64; 8]>(ids.len() * decisions)[..];
+            job.values(rows, ids, values)?;
+            for i in 0..ids.len() {
+                finish(&values[i * decisions..][..decisions], &mut out[i * share..][..share]);
+            }
+            Ok(())
+        };
+        if out.is_empty() {
+            return Ok(());
+        } else if rows.len() == 1 {
+            return run(&[0], out.len(), out);
+        }
+        let (share, failure) = (out.len() / rows.len(), OnceLock::new());
         let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
-        let failure = OnceLock::new();
-        Threads::run(control, (row_work * rows.len()) as f64, |threads| {
+        Threads::run(control, work as f64, |threads| {
             threads.pieces(out, batch * share, |start, out| {
-                let first = start / share;
                 let ids: SmallVec<[u32; BATCH]> =
-                    (first as u32..).take(out.len() / share).collect();
-                match (control.check_cancelled()).and_then(|()| self.values(parts, rows, &ids)) {
-                    Ok(values) => {
-                        for (i, out) in out.chunks_exact_mut(share).enumerate() {
-                            finish(&values[i * decisions..][..decisions], out);
-                        }
-                    }
-                    Err(error) => _ = failure.set(error),
-                }
+                    ((start / share) as u32..).take(out.len() / share).collect();
+                _ = run(&ids, share, out).map_err(|error| failure.set(error));
             });
         });
         failure.into_inner().map_or(Ok(()), Err)
     }
+}
 
-    /// The decision values of the rows `ids`, row by row.
-    fn values(&self, parts: &ModelParts, rows: &Rows, ids: &[u32]) -> Result<SmallVec<[f64; 8]>> {
-        let decisions = parts.decisions.len();
+impl Job<'_> {
+    /// Writes the decision values of the rows `ids` over zeros, row by row.
+    fn values(&self, rows: &Rows, ids: &[u32], values: &mut [f64]) -> Result<()> {
+        let ModelParts { decisions, scaling, .. } = self.parts;
         let too_large = |i: usize| {
             Error::Data(format!("the values in row {} are too large for this model", ids[i]))
         };
-        let mut values = few_zeros(ids.len() * decisions);
-        if let Some(scaling) = &parts.scaling {
+        if let Some(scaling) = scaling {
             let overflows = |&i: &usize| scaling.apply(&rows.select(&ids[i..=i])).is_err();
             let scaled = (scaling.apply(&rows.select(ids)))
                 .map_err(|_| too_large((0..ids.len()).find(overflows).unwrap_or_default()))?;
-            self.add_sums(parts, &scaled, &counting(ids.len()), &mut values);
+            self.add_sums(&scaled, &PLACES[..ids.len()], values);
         } else {
-            self.add_sums(parts, rows, ids, &mut values);
+            self.add_sums(rows, ids, values);
         }
-        for (value, decision) in values.iter_mut().zip(parts.decisions.iter().cycle()) {
+        for (value, decision) in values.iter_mut().zip(decisions.iter().cycle()) {
             *value -= decision.b;
         }
         match values.iter().position(|value| !value.is_finite()) {
-            Some(at) => Err(too_large(at / decisions)),
-            None => Ok(values),
+            Some(at) => Err(too_large(at / decisions.len())),
+            None => Ok(()),
         }
     }
 
-    fn add_sums(&self, parts: &ModelParts, rows: &Rows, ids: &[u32], sums: &mut [f64]) {
-        const PLACES: [u32; BATCH] = {
-            let (mut places, mut i) = ([0; BATCH], 0);
-            while i < BATCH {
-                (places[i], i) = (i as u32, i + 1);
-            }
-            places
-        };
-        let places = &PLACES[..ids.len()];
-        match self {
-            Self::Normals(normals) => {
+    fn add_sums(&self, rows: &Rows, ids: &[u32], sums: &mut [f64]) {
+        let ModelParts { vectors, decisions, .. } = self.parts;
+        match self.evaluator {
+            Evaluator::Normals(normals) => {
                 let pairs = ids.iter().flat_map(|&id| normals.iter().map(move |w| (id, w)));
                 for (sum, (id, normal)) in sums.iter_mut().zip(pairs) {
                     *sum += normal.dot(rows.row(id as usize));
                 }
             }
-            Self::Single(frame, panels, weights) => {
-                let points = Points::new(frame, rows, Some(ids));
-                panels.add_sums(&parts.vectors, weights, &points, places, sums);
+            Evaluator::Single(frame, single) => {
+                let Decision { vectors: sources, coefficients, b } = &decisions[0];
+                let sum = Sum { frame, rows: vectors, ids: sources, weights: coefficients };
+                match self.needed {
+                    Needed::Values => single.add_exact(sum, rows, ids, sums),
+                    Needed::Signs => single.write_clear_of(*b, sum, rows, ids, sums),
+                }
             }
-            Self::Shared(frame, bundle) => {
-                bundle.sums(&parts.vectors, &Points::new(frame, rows, Some(ids)), places, sums);
+            Evaluator::Shared(frame, bundle) => {
+                let points = Points::new(frame, rows, Some(ids));
+                bundle.sums(vectors, &points, &PLACES[..ids.len()], sums);
             }
         }
     }

@@ -7,7 +7,7 @@ mod vote;
 
 use std::sync::OnceLock;
 
-use evaluate::Evaluator;
+use evaluate::{Evaluator, Needed};
 pub use parts::{Decision, ModelParts, Summary, Task};
 pub use probability::{Calibration, Sigmoid};
 pub(crate) use probability::{couple, usual_probability};
@@ -78,10 +78,21 @@ impl Model {
     /// [`Model::predict`], with a choice of threads and cancellation.
     pub fn predict_with(&self, rows: &Rows, control: &Control) -> Result<Vec<Prediction>> {
         let mut predictions = vec![Prediction::Class(0); rows.len()];
-        self.evaluate(rows, control, &mut predictions, |values, prediction| {
-            prediction[0] = self.decide(values);
-        })?;
+        self.predict_into(rows, control, &mut predictions, |prediction| prediction)?;
         Ok(predictions)
+    }
+
+    /// Writes each row's prediction in the form that `convert` gives it.
+    pub(crate) fn predict_into<T: Send>(
+        &self,
+        rows: &Rows,
+        control: &Control,
+        out: &mut [T],
+        convert: impl Fn(Prediction) -> T + Sync,
+    ) -> Result<()> {
+        let needed = if self.parts.task.is_regression() { Needed::Values } else { Needed::Signs };
+        let finish = |values: &[f64], out: &mut [T]| out[0] = convert(self.decide(values));
+        self.evaluator().run(&self.parts, rows, needed, control, out, &finish)
     }
 
     /// Each row's decision values: one per pair of classes, or a single one for other tasks.
@@ -169,8 +180,11 @@ impl Model {
         out: &mut [T],
         finish: impl Fn(&[f64], &mut [T]) + Sync,
     ) -> Result<()> {
-        let evaluator = self.evaluator.get_or_init(|| Evaluator::new(&self.parts));
-        evaluator.run(&self.parts, rows, control, out, &finish)
+        self.evaluator().run(&self.parts, rows, Needed::Values, control, out, &finish)
+    }
+
+    fn evaluator(&self) -> &Evaluator {
+        self.evaluator.get_or_init(|| Evaluator::new(&self.parts))
     }
 }
 

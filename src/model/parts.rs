@@ -27,6 +27,16 @@ impl Task {
         matches!(self, Task::CSvc | Task::NuSvc)
     }
 
+    /// Whether C is one of its parameters.
+    pub fn has_cost(self) -> bool {
+        !matches!(self, Task::NuSvc | Task::OneClass)
+    }
+
+    /// Whether nu is one of its parameters.
+    pub fn has_nu(self) -> bool {
+        !matches!(self, Task::CSvc | Task::EpsilonSvr)
+    }
+
     /// Whether it predicts a number.
     pub fn is_regression(self) -> bool {
         matches!(self, Task::EpsilonSvr | Task::NuSvr)

@@ -77,6 +77,7 @@ pub(crate) fn couple(later: impl Iterator<Item = f64>, p: &mut [f64]) {
     p.fill(1.0 / k as f64);
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let mut slopes = vec![0.0; k];
+    // The limit and the tolerance are LIBSVM's, so that both give the same probabilities.
     for _ in 0..k.max(100) {
         for (slope, row) in slopes.iter_mut().zip(q.chunks_exact(k)) {
             *slope = dot(row, p);

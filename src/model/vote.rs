@@ -1,5 +1,7 @@
 //! One class against one: the order of the pairs, and the vote.
 
+use crate::memory::few_zeros;
+
 /// The pairs of `classes` classes in the order of decision values: (0, 1), (0, 2) … (1, 2) …
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |i| (i + 1..classes).map(move |j| (i, j)))
@@ -15,18 +17,13 @@ pub(crate) fn vote(classes: usize, mut later_wins: impl Iterator<Item = bool>) -
     if classes == 2 {
         return usize::from(later_wins.next() == Some(true));
     }
-    // Allocating would be a good part of a small model's time.
-    let (mut few, mut many) = ([0u32; 16], Vec::new());
-    let votes = few.get_mut(..classes).unwrap_or_else(|| {
-        many.resize(classes, 0);
-        &mut many
-    });
+    let mut votes = few_zeros::<[u32; 16]>(classes);
     for i in 0..classes {
         for (j, later) in (i + 1..classes).zip(&mut later_wins) {
             votes[if later { j } else { i }] += 1;
         }
     }
-    first_greatest(votes)
+    first_greatest(&votes)
 }
 
 /// The place of the greatest value, the earliest on a tie.

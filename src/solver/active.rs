@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::dual::{Dual, Extremes};
 use crate::Result;
-use crate::kernel::{Matrix, Terms, counting};
+use crate::kernel::{Matrix, Terms, add_at, counting};
 use crate::threads::Threads;
 
 /// The variables that have not been set aside, and their rows.
@@ -75,12 +75,7 @@ impl Active {
         } else if self.places.len() == sums.len() {
             return matrix.add_sums(terms, &self.places, sums, threads);
         }
-        let mut changes = vec![0.0; self.places.len()];
-        matrix.add_sums(terms, &self.places, &mut changes, threads)?;
-        for (&place, change) in self.places.iter().zip(changes) {
-            sums[place as usize] += change;
-        }
-        Ok(())
+        add_at(&self.places, sums, |sums| matrix.add_sums(terms, &self.places, sums, threads))
     }
 
     /// Where each group lies among the active variables.

@@ -4,14 +4,19 @@
 //! bound on its error shows that it cannot, so the gap is the one that f64 gives on all rows.
 
 use super::dual::{Dual, Extremes, Variable};
-use super::matrix::{Exact, Rough, SearchMatrix};
+use super::matrix::{Exact, Rough, SearchMatrix, Supply};
+use super::progress::Progress;
 use crate::Result;
-use crate::kernel::{Matrix, Terms, counting};
+use crate::kernel::{Matrix, Terms, add_at, counting};
 use crate::threads::Threads;
+
+/// Rows screened at a time: in the largest problems, about a second's work.
+const ROWS_PER_REPORT: usize = 1 << 16;
 
 /// The sums at the last check, so that the next adds only the terms that have changed.
 pub(super) struct Ledger<'a> {
     exact: Exact<'a>,
+    progress: &'a Progress<'a>,
     threads: Threads<'a>,
     tolerance: f64,
     coefficients: Vec<f64>,
@@ -28,9 +33,15 @@ struct Audit {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(exact: Exact<'a>, tolerance: f64, threads: Threads<'a>) -> Self {
+    pub fn new(
+        exact: Exact<'a>,
+        tolerance: f64,
+        progress: &'a Progress<'a>,
+        threads: Threads<'a>,
+    ) -> Self {
         Self {
             exact,
+            progress,
             threads,
             tolerance,
             coefficients: Vec::new(),
@@ -87,7 +98,8 @@ impl<'a> Ledger<'a> {
             self.errors[place as usize] == 0.0 || variables.any(Variable::is_free)
         };
         // With stored rows the screen is free, and a single pass in f64 is the cheaper.
-        let fresh = if rough.is_stored() && audit.change.is_none() { &[] } else { fresh };
+        let fresh =
+            if rough.supply() >= Supply::Stored && audit.change.is_none() { &[] } else { fresh };
         let near: Vec<u32> = fresh.iter().copied().filter(is_near).collect();
         self.screen(&audit, rough, &without(sums.len(), &near))?;
         self.settle(&audit, &near)?;
@@ -141,10 +153,14 @@ impl<'a> Ledger<'a> {
     /// Brings the rows at `places` up to date in f32.
     fn screen(&mut self, audit: &Audit, rough: &Rough, places: &[u32]) -> Result<()> {
         for (terms, places) in self.plan(audit, places, f64::is_finite) {
-            let results = rough.bounded_sums(terms, &places, self.threads)?;
-            for (&place, (sum, error)) in places.iter().zip(results) {
-                self.sums[place as usize] += sum;
-                self.errors[place as usize] += error;
+            for places in places.chunks(ROWS_PER_REPORT) {
+                let results = rough.bounded_sums(terms, places, self.threads)?;
+                for (&place, (sum, error)) in places.iter().zip(results) {
+                    self.sums[place as usize] += sum;
+                    self.errors[place as usize] += error;
+                }
+                let pass = self.sums.len() * audit.whole.len().max(terms.len());
+                self.progress.passing((places.len() * terms.len()) as f64 / pass as f64);
             }
         }
         Ok(())
@@ -153,12 +169,9 @@ impl<'a> Ledger<'a> {
     /// Brings the rows at `places` up to date in f64.
     fn settle(&mut self, audit: &Audit, places: &[u32]) -> Result<()> {
         for (terms, places) in self.plan(audit, places, |error| error == 0.0) {
-            let mut sums: Vec<f64> =
-                places.iter().map(|&place| self.sums[place as usize]).collect();
-            self.exact.add_sums(terms, &places, &mut sums, self.threads)?;
-            for (&place, sum) in places.iter().zip(sums) {
-                self.sums[place as usize] = sum;
-            }
+            add_at(&places, &mut self.sums, |sums| {
+                self.exact.add_sums(terms, &places, sums, self.threads)
+            })?;
         }
         Ok(())
     }

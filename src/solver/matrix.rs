@@ -2,27 +2,37 @@
 
 use super::block;
 use crate::Result;
-use crate::kernel::{Aligned, Gram, Matrix, OnDemand, Terms, View, Window, counting, pick};
+use crate::kernel::{
+    Aligned, Gram, Matrix, OnDemand, Terms, View, Window, add_to_some, counting, pick,
+};
 use crate::threads::Threads;
 
 /// The most work in a row whose packed points stay in the second-level cache.
 const ONE_BLOCK_WORK: usize = 100_000;
 /// The largest copy of rows that is made to halve their exact sums.
 const MUTUAL_BYTES: usize = 16 << 20;
+/// Fewer rows than this do not repay the copy.
+const LEAST_MUTUAL_ROWS: usize = 64;
+
+/// Where the kernel values of the active rows' sums come from.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Supply {
+    Computed,
+    /// A row, once used, is at hand for the active places,
+    Focused,
+    /// or for every place.
+    Stored,
+    /// Every row is at hand from the start.
+    Complete,
+}
 
 /// What the search needs beyond a [`Matrix`].
 pub(super) trait SearchMatrix<T: Copy>: Matrix<T> {
     /// Says that the rows at `places` are active, and that about `free` of them will keep moving.
     fn focus(&mut self, _places: &[u32], _free: usize, _threads: Threads) {}
 
-    /// Whether the active rows' sums come from stored rows.
-    fn is_focused(&self) -> bool {
-        false
-    }
-
-    /// Whether a row, once used, is at hand for every place.
-    fn is_stored(&self) -> bool {
-        false
+    fn supply(&self) -> Supply {
+        Supply::Computed
     }
 
     /// Whether a block of all rows has them computed one at a time, as steps ask for them.
@@ -118,7 +128,8 @@ impl Matrix<f64> for Exact<'_> {
         threads: Threads,
     ) -> Result<()> {
         let fits = targets.len() * self.gram.cost() * size_of::<f64>() <= MUTUAL_BYTES;
-        let pays = self.gram.is_worth_storing() && terms.len().min(targets.len()) >= 64;
+        let pays =
+            self.gram.is_worth_storing() && terms.len().min(targets.len()) >= LEAST_MUTUAL_ROWS;
         if !(pays && fits && targets.is_sorted()) {
             return add_sums(self.gram, self.rows, terms, targets, sums, threads);
         }
@@ -169,12 +180,14 @@ impl<'a> Rough<'a> {
 }
 
 impl SearchMatrix<f32> for Rough<'_> {
-    fn is_focused(&self) -> bool {
-        self.window.is_some()
-    }
-
-    fn is_stored(&self) -> bool {
-        self.window.as_ref().is_some_and(Window::is_whole) && !self.view.gram.is_linear()
+    fn supply(&self) -> Supply {
+        match &self.window {
+            _ if self.view.gram.is_linear() => Supply::Computed,
+            Some(window) if window.is_complete() => Supply::Complete,
+            Some(window) if window.is_whole() => Supply::Stored,
+            Some(_) => Supply::Focused,
+            None => Supply::Computed,
+        }
     }
 
     fn is_one_block(&self) -> bool {
@@ -250,13 +263,14 @@ impl Matrix<f32> for Rough<'_> {
         }
         let [outside, inside] = parts;
         directly(&outside, targets, sums)?;
-        let beyond: Vec<usize> = (0..targets.len()).filter(|&i| !window.has(targets[i])).collect();
-        if beyond.len() < targets.len() {
+        if targets.iter().any(|&place| window.has(place)) {
             window.add_sums(&self.view, &inside, targets, sums, threads)?;
         }
-        let mut rest = vec![0.0; beyond.len()];
-        directly(&inside, &Vec::from_iter(beyond.iter().map(|&i| targets[i])), &mut rest)?;
-        beyond.into_iter().zip(rest).for_each(|(i, rest)| sums[i] += rest);
-        Ok(())
+        add_to_some(
+            targets,
+            sums,
+            |i| !window.has(targets[i]),
+            |targets, sums| directly(&inside, targets, sums),
+        )
     }
 }

@@ -10,6 +10,7 @@ mod cholesky;
 mod dual;
 mod matrix;
 mod newton;
+mod progress;
 mod queue;
 mod schedule;
 mod search;
@@ -17,6 +18,7 @@ mod search;
 use check::Ledger;
 pub(crate) use dual::{Dual, Variable};
 use matrix::{Exact, Rough};
+use progress::Progress;
 use search::{End, Search};
 
 use crate::kernel::Gram;
@@ -26,7 +28,8 @@ use crate::{Error, Result};
 /// A search aims a little below the tolerance, so that rounding seldom fails the check.
 const AIM: f64 = 0.9;
 /// Checks in a row that may fail to lower the gap: in f32 before f64 takes over, and then in f64.
-const PATIENCE: [u32; 2] = [2, 200];
+const ROUGH_PATIENCE: u32 = 2;
+const EXACT_PATIENCE: u32 = 200;
 /// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
 const WORTH_SCREENING: usize = 1 << 17;
 /// With features of ordinary size, a smaller [`Solution::margin`] cannot be told from none.
@@ -66,12 +69,13 @@ pub(crate) fn solve(
     let rows = dual.rows.clone();
     let exact = Exact { gram, rows: &rows };
     let mut rough = Rough::new(gram, &rows, threads);
-    let mut ledger = Ledger::new(exact, settings.tolerance, threads);
+    let progress = Progress::new(threads.control);
+    let mut ledger = Ledger::new(exact, settings.tolerance, &progress, threads);
     if let Some(sums) = &sums {
         ledger.enter(dual, sums);
     }
     let is_checked = sums.is_some();
-    let mut search = Search::new(exact, dual, sums, settings.shrinking, threads);
+    let mut search = Search::new(exact, dual, sums, settings.shrinking, &progress, threads);
     if is_checked && !settings.relative_to_margin {
         let solution = measure(&mut search);
         if solution.gap <= settings.tolerance && solution.objective.is_finite() {
@@ -126,9 +130,9 @@ pub(crate) fn solve(
             failures + u32::from(end != End::Stale)
         };
         least_gap = least_gap.min(solution.gap);
-        if rough.is_some() && (end == End::Drowned || failures > PATIENCE[0]) {
+        if rough.is_some() && (end == End::Drowned || failures > ROUGH_PATIENCE) {
             (rough, failures) = (None, 0);
-        } else if end == End::OutOfSteps || failures > PATIENCE[1] {
+        } else if end == End::OutOfSteps || failures > EXACT_PATIENCE {
             return Err(Error::NotConverged { gap: solution.gap, tolerance });
         }
     }
@@ -144,7 +148,8 @@ pub(crate) fn draft(
     threads: Threads,
 ) -> Result<(Solution, Vec<f64>)> {
     let rows = dual.rows.clone();
-    let mut search = Search::new(Exact { gram, rows: &rows }, dual, sums, false, threads);
+    let (exact, progress) = (Exact { gram, rows: &rows }, Progress::new(threads.control));
+    let mut search = Search::new(exact, dual, sums, false, &progress, threads);
     if let Some(mut rough) = Rough::new(gram, &rows, threads) {
         search.run(&mut rough, AIM * settings.tolerance)?;
     }

@@ -6,7 +6,8 @@
 
 use super::active::Survey;
 use super::block;
-use crate::kernel::Gram;
+use super::matrix::Supply;
+use crate::kernel::{Gram, STRIDE_UNIT};
 
 /// Rows join in batches that bring about this many violators,
 const JOINING_VIOLATORS: f64 = 240.0;
@@ -31,12 +32,15 @@ const BAND: [f64; 3] = [128.0, 0.65, 0.15];
 const REACH: f64 = 0.28;
 
 /// The least block, and the least where a block's matrix is dear: from [`DEAR_VALUE`] a value.
-const LEAST_BLOCK: [f64; 2] = [128.0, 80.0];
+const LEAST_BLOCK: f64 = 128.0;
+const LEAST_DEAR_BLOCK: f64 = 80.0;
 const DEAR_VALUE: f64 = 200.0;
 const LARGEST_BLOCK: f64 = 1600.0;
-/// What a round costs for each active row, in values of a block's matrix: when its sum is read
-/// from stored rows, computed from dense points, and computed from sparse ones.
-const ROUND_OVERHEAD: [f64; 3] = [30.0, 55.0, 120.0];
+/// What a round costs for each active row, in values of a block's matrix: usually, when its sum is
+/// computed from sparse points, and when no kernel value is computed at all.
+const ROUND_OVERHEAD: f64 = 60.0;
+const SPARSE_ROUND_OVERHEAD: f64 = 120.0;
+const COMPLETE_ROUND_OVERHEAD: f64 = 24.0;
 /// Blocks grow after more steps than this for each variable that moved, and shrink after fewer.
 const EVEN_COUPLING: f64 = 0.95;
 /// A block is solved until its gap is this share of the whole, or for this many steps a variable.
@@ -150,16 +154,18 @@ impl Schedule {
 
     /// At least the size at which a block's matrix costs as much as the rest of a round, and at
     /// most a little more than the free variables. All `active`, if they are not many more.
-    pub fn block_size(&mut self, survey: &Survey, active: usize, is_focused: bool) -> usize {
-        let balanced = (ROUND_OVERHEAD
-            [if is_focused { 0 } else { 1 + usize::from(self.is_sparse) }]
-            * active as f64)
-            .sqrt();
+    pub fn block_size(&mut self, survey: &Survey, active: usize, supply: Supply) -> usize {
+        let overhead = match supply {
+            Supply::Complete => COMPLETE_ROUND_OVERHEAD,
+            Supply::Computed if self.is_sparse => SPARSE_ROUND_OVERHEAD,
+            _ => ROUND_OVERHEAD,
+        };
+        let balanced = (overhead * active as f64).sqrt();
         let least =
-            if self.cost > DEAR_VALUE { LEAST_BLOCK[1] } else { balanced.max(LEAST_BLOCK[0]) };
+            if self.cost > DEAR_VALUE { LEAST_DEAR_BLOCK } else { balanced.max(LEAST_BLOCK) };
         let most = (1.1 * survey.free as f64 + 64.0).min(LARGEST_BLOCK);
         self.block_size = self.block_size.min(most).max(least);
-        let size = (self.block_size as usize).next_multiple_of(32);
+        let size = (self.block_size as usize).next_multiple_of(STRIDE_UNIT);
         if 10 * active <= 13 * size { active } else { size }.min(block::LARGEST)
     }
 

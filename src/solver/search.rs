@@ -3,8 +3,9 @@
 use super::active::{Active, Survey};
 use super::block::Block;
 use super::dual::{Dual, Variable};
-use super::matrix::{Exact, SearchMatrix};
+use super::matrix::{Exact, SearchMatrix, Supply};
 use super::newton;
+use super::progress::Progress;
 use super::queue::Queue;
 use super::schedule::Schedule;
 use crate::Result;
@@ -18,7 +19,8 @@ const NEWTON_BYTES: usize = 4 << 20;
 
 /// The most steps of any search, and more for each variable: hundreds of times what the hardest
 /// benchmark needs.
-const MOST_EFFORT: [u64; 2] = [200_000, 20_000];
+const MOST_EFFORT: u64 = 200_000;
+const EFFORT_PER_VARIABLE: u64 = 20_000;
 
 /// Why a search ended.
 #[derive(PartialEq, Debug)]
@@ -51,7 +53,7 @@ pub(super) struct Search<'a> {
     pub steps: u64,
     /// The steps, with those that each round's other work is worth.
     effort: u64,
-    first_gap: f64,
+    progress: &'a Progress<'a>,
 }
 
 impl<'a> Search<'a> {
@@ -61,6 +63,7 @@ impl<'a> Search<'a> {
         dual: &'a mut Dual,
         sums: Option<Vec<f64>>,
         shrinking: bool,
+        progress: &'a Progress<'a>,
         threads: Threads<'a>,
     ) -> Self {
         let started = (0..).zip(&dual.variables).filter(|(_, variable)| variable.beta != 0.0);
@@ -82,7 +85,7 @@ impl<'a> Search<'a> {
             touched,
             steps: 0,
             effort: 0,
-            first_gap: 0.0,
+            progress,
             dual,
         }
     }
@@ -101,7 +104,7 @@ impl<'a> Search<'a> {
         let mut block = Default::default();
         let rows = self.dual.rows.len();
         // A warm start has placed its rows already, and stored rows serve all rows at once.
-        let gradually = self.shrinking && self.support == 0 && !matrix.is_stored();
+        let gradually = self.shrinking && self.support == 0 && matrix.supply() < Supply::Stored;
         while self.queue.waiting() > 0 {
             let count = self.schedule.joining(self.queue.joined(), self.queue.waiting());
             let is_futile =
@@ -164,18 +167,19 @@ impl<'a> Search<'a> {
         let mut variance = 0.0;
         loop {
             self.threads.control.check_cancelled()?;
-            self.report(survey.gap, goal);
+            let joined = self.queue.joined() as f64 / self.dual.rows.len() as f64;
+            self.progress.searching(joined, survey.gap, goal);
             let resolution = f64::EPSILON * survey.levels[0].abs().max(survey.levels[1].abs());
             let is_settled =
                 survey.gap <= goal.max(resolution) || (survey.gap / ABOVE_NOISE).powi(2) < variance;
-            if self.shrinking && !matrix.is_stored() && self.steps > 0 {
+            if self.shrinking && matrix.supply() < Supply::Stored && self.steps > 0 {
                 let (band, reach) = self.schedule.band(&survey, self.support);
                 self.active.shrink(self.dual, &survey, band, reach);
             }
             if is_settled {
                 return Ok(End::Settled);
             } else if self.effort
-                > MOST_EFFORT[0] + MOST_EFFORT[1] * self.dual.variables.len() as u64
+                > MOST_EFFORT + EFFORT_PER_VARIABLE * self.dual.variables.len() as u64
             {
                 return Ok(End::OutOfSteps);
             }
@@ -212,7 +216,7 @@ impl<'a> Search<'a> {
         let size = if is_one_block && self.steps == 0 {
             active
         } else {
-            self.schedule.block_size(survey, active, matrix.is_focused())
+            self.schedule.block_size(survey, active, matrix.supply())
         };
         if self.queue.waiting() == 0 && active > 2 * size {
             matrix.focus(&self.active.places, survey.free, self.threads);
@@ -302,20 +306,5 @@ impl<'a> Search<'a> {
         let terms = self.assign(members, variables);
         self.schedule.count_sums(terms.len(), self.active.places.len());
         self.active.add_sums(matrix, &terms, &mut self.sums, self.threads)
-    }
-
-    /// Half of the work is letting the rows join, and grows as their square. After that the gap
-    /// falls about geometrically.
-    fn report(&mut self, gap: f64, goal: f64) {
-        if self.threads.control.progress.is_none() {
-            return;
-        }
-        let joined = self.queue.joined() as f64 / self.dual.rows.len() as f64;
-        let mut closed = 0.0;
-        if self.queue.waiting() == 0 && gap > goal {
-            self.first_gap = self.first_gap.max(gap);
-            closed = (self.first_gap / gap).ln() / (self.first_gap / goal).ln();
-        }
-        self.threads.control.report(0.5 * joined * joined + 0.45 * closed);
     }
 }

@@ -8,6 +8,14 @@ use crate::model::Sigmoid;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
+/// The sigmoid's fit ends at this slope of the loss, or after this many steps. The values are those
+/// of Lin, Lin and Weng (2007).
+const FLAT_SLOPE: f64 = 1e-5;
+const MOST_NEWTON_STEPS: usize = 100;
+/// A step is halved, down to about 1e-10, until it gains this share of what its slope promises.
+const MOST_HALVINGS: usize = 34;
+const ENOUGH_DECREASE: f64 = 1e-4;
+
 /// Each example's decision value from a machine that did not see it, and those machines' reports.
 pub(super) fn held_out_values(
     space: &Space,
@@ -66,7 +74,7 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
 
     let mut best = Sigmoid { a: 0.0, b: ((earlier + 1.0) / (later + 1.0)).ln() };
     let mut least = loss(best);
-    for _ in 0..100 {
+    for _ in 0..MOST_NEWTON_STEPS {
         // The ridge keeps the Hessian invertible when all values are equal.
         let (mut slope_a, mut slope_b, mut aa, mut ab, mut bb) = (0.0, 0.0, 1e-12, 0.0, 1e-12);
         for (f, label, count) in points() {
@@ -75,15 +83,15 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
             (slope_a, slope_b) = (slope_a + f * slope, slope_b + slope);
             (aa, ab, bb) = (aa + f * f * curvature, ab + f * curvature, bb + curvature);
         }
-        if slope_a.abs().max(slope_b.abs()) < 1e-5 {
+        if slope_a.abs().max(slope_b.abs()) < FLAT_SLOPE {
             break;
         }
         let determinant = aa * bb - ab * ab;
         let step_a = (ab * slope_b - bb * slope_a) / determinant;
         let step_b = (ab * slope_a - aa * slope_b) / determinant;
-        let promised = 1e-4 * (slope_a * step_a + slope_b * step_b);
+        let promised = ENOUGH_DECREASE * (slope_a * step_a + slope_b * step_b);
         let halvings = std::iter::successors(Some(1.0), |length| Some(length / 2.0));
-        let better = halvings.take(34).find_map(|length: f64| {
+        let better = halvings.take(MOST_HALVINGS).find_map(|length: f64| {
             let tried = Sigmoid { a: best.a + length * step_a, b: best.b + length * step_b };
             Some((tried, loss(tried))).filter(|tried| tried.1 < least + length * promised)
         });

@@ -2,7 +2,7 @@
 
 mod assemble;
 mod calibrate;
-mod folds;
+mod deck;
 mod params;
 mod paths;
 mod pose;
@@ -12,11 +12,11 @@ mod twins;
 mod validate;
 
 use assemble::Plan;
-use folds::Deck;
+use deck::Deck;
 pub use params::{KernelKind, Params};
 use study::{Passes, Study};
 pub use tune::{Grid, Trial, Tuned, tune};
-pub use validate::{Validation, cross_validate};
+pub use validate::{Validation, cross_validate, folds};
 
 use crate::threads::Threads;
 use crate::{Control, Dataset, Model, Result};

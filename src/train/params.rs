@@ -116,11 +116,9 @@ impl Params {
     pub fn check(&self) -> Result<()> {
         let positive = |value: f64| value.is_finite() && value > 0.0;
         let not_negative = |value: f64| value.is_finite() && value >= 0.0;
-        let uses_nu = matches!(self.task, Task::NuSvc | Task::NuSvr | Task::OneClass);
-        let uses_c = !matches!(self.task, Task::NuSvc | Task::OneClass);
-        let fault = if uses_c && !positive(self.c) {
+        let fault = if self.task.has_cost() && !positive(self.c) {
             Some("C must be a finite number above 0")
-        } else if uses_nu && !(self.nu > 0.0 && self.nu <= 1.0) {
+        } else if self.task.has_nu() && !(self.nu > 0.0 && self.nu <= 1.0) {
             Some("nu must be above 0 and at most 1")
         } else if self.task == Task::EpsilonSvr && !not_negative(self.tube) {
             Some("the tube must be a finite number of 0 or more")

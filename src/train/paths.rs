@@ -8,7 +8,7 @@ use super::pose::{Example, Machine, Posed};
 use super::study::{Group, Space, Study};
 use super::validate::Split;
 use crate::kernel::{Matrix, Terms};
-use crate::model::{Prediction, Task};
+use crate::model::Prediction;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -55,9 +55,9 @@ impl Path<'_> {
         })
     }
 
-    /// The other tasks fix the sum of their variables, so a stretched solution is not feasible.
+    /// nu fixes the sum of the variables, so a stretched solution would not be feasible.
     fn starts_warm(&self) -> bool {
-        matches!(self.points[0].task, Task::CSvc | Task::EpsilonSvr)
+        !self.points[0].task.has_nu()
     }
 
     /// Calls `fit` for each fold and point, with the start that the fold's last good fit left.

@@ -119,7 +119,7 @@ impl<'a> Posed<'a> {
         }
 
         // Rows that were merged take their coefficient in turn, each up to its own bound.
-        let cost = if matches!(task, Task::NuSvc | Task::OneClass) { 1.0 } else { c };
+        let cost = if task.has_cost() { c } else { 1.0 };
         let mut left: Vec<f64> = self.dual.coefficients().collect();
         let (mut terms, mut at_bound) =
             (Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()), 0);

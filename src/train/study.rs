@@ -160,7 +160,7 @@ impl<'a> Study<'a> {
             (params.kernel == KernelKind::Precomputed).then(|| self.markers()).transpose()?;
         let vectors = markers.as_ref().unwrap_or(rows);
         let kernel = params.kernel_for(rows.features());
-        let frame = Frame::new(kernel, rows);
+        let (frame, twins) = threads.both(|| Frame::new(kernel, rows), || Twins::find(rows));
         let mut gram = Gram::new(&frame, rows, vectors, self.pool.clone(), threads)?;
         let repeats = !matches!(passes, Passes::One);
         if repeats || groups.len() > 2 {
@@ -174,10 +174,10 @@ impl<'a> Study<'a> {
             }
             gram.share(&lists, repeats, threads);
         }
-        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins: Twins::find(rows) })
+        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins })
     }
 
-    /// A precomputed kernel's support vectors: a 1 in each row's own column.
+    /// See [`Rows::markers`].
     fn markers(&self) -> Result<Rows<'static>> {
         let (count, width) = (self.data.rows().len(), self.data.rows().features());
         let columns: Vec<u32> = (0..count).map(|row| self.data.own_column(row)).collect();
@@ -186,6 +186,6 @@ impl<'a> Study<'a> {
                 "a precomputed kernel needs a column for each training row, but row {row} has none among the {width}"
             )));
         }
-        Rows::sparse(Vec::from_iter(0..=count), columns, vec![1.0; count], width)
+        Rows::markers(columns, width)
     }
 }

@@ -133,7 +133,7 @@ impl Grid {
             KernelKind::Rbf => &[1.0 / 64.0, 1.0 / 16.0, 0.25, 1.0, 4.0, 16.0],
             _ => &[1.0 / 16.0, 0.25, 1.0],
         };
-        let cs = axis(task != Task::NuSvc, params.c, &self.c, &|| c_unit, c_steps);
+        let cs = axis(task.has_cost(), params.c, &self.c, &|| c_unit, c_steps);
         let gammas = axis(has_gamma, 0.0, &self.gamma, &|| 1.0 / spread, gamma_steps);
         let tubes = axis(
             task == Task::EpsilonSvr,

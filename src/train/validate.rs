@@ -1,7 +1,7 @@
 //! Cross-validation.
 
 use super::assemble::{Part, Plan};
-use super::folds::Deck;
+use super::deck::Deck;
 use super::pose::Machine;
 use super::study::{Group, Passes, Space, Study};
 use super::{CALIBRATION_FOLDS, Params};
@@ -56,6 +56,11 @@ pub fn cross_validate(
         }
     })?;
     Ok(split.validation(params.task, &predictions))
+}
+
+/// The fold, from 0, that holds each row out in [`cross_validate`] and [`tune`](super::tune()).
+pub fn folds(data: &Dataset, params: &Params, folds: usize) -> Result<Vec<u32>> {
+    Ok(Split::new(&Study::new(data, params)?, params, folds)?.fold_of)
 }
 
 /// A data set dealt into folds.

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 /// The folder of `libsmo.so` and `libsmo.a`.
 pub fn library_folder() -> PathBuf {
@@ -27,13 +27,19 @@ pub fn scratch(name: &str) -> PathBuf {
     folder
 }
 
-/// Runs a command that must succeed, and returns its standard output.
+/// Runs a command that must succeed.
+#[track_caller]
+pub fn output(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    let [said, complained] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
+    assert!(output.status.success(), "{command:?}: {}\n{said}\n{complained}", output.status);
+    output
+}
+
+/// The standard output of [`output`].
 #[track_caller]
 pub fn run(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{command:?}: {}\n{errors}", output.status);
-    String::from_utf8(output.stdout).unwrap()
+    String::from_utf8(output(command).stdout).unwrap()
 }
 
 /// Compiles a C99 file of the checkout into `folder`, with every warning an error.

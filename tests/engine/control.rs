@@ -17,6 +17,8 @@ fn each_long_call(check: impl Fn(&str, &dyn Fn(&Control) -> Result<()>)) {
     check("linear", &|c| smo::train_with(&data, &linear, c).map(drop));
     check("validate", &|c| smo::cross_validate(&data, &params, 3, c).map(drop));
     check("tune", &|c| smo::tune(&data, &params, &grid, 2, c).map(drop));
+    let wider = Problem::new(Task::CSvc, 600, Shape::Dense(20), 1).data();
+    check("tune together", &|c| smo::tune(&wider, &params, &grid, 5, c).map(drop));
 }
 
 #[test]

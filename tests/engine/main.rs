@@ -14,6 +14,7 @@ mod libsvm;
 #[cfg(target_os = "linux")]
 mod memory;
 mod optimality;
+mod prediction;
 mod probabilities;
 mod problem;
 mod reproducible;

@@ -30,6 +30,36 @@ fn thousands_of_rows() {
 }
 
 #[test]
+fn large_costs_on_which_smo_zigzags() {
+    for (task, kernel, seed) in settings(&[KernelKind::Rbf]) {
+        let problem = Problem::new(task, 1200, Shape::Dense(6), seed);
+        let nu = if task == Task::NuSvc { 0.3 } else { 0.1 };
+        assert_trains_to_optimum(
+            &problem,
+            &Params { c: 500.0, nu, ..problem.params(task, kernel) },
+        );
+    }
+}
+
+#[test]
+fn nearly_every_row_a_support_vector() {
+    every_task(2600, Shape::Sparse(30_000, 25), &[KernelKind::Rbf]);
+}
+
+#[test]
+fn sparse_rows_that_a_shift_has_filled() {
+    for (task, kernel, seed) in settings(&KERNELS) {
+        let mut problem = Problem::new(task, 400, Shape::Sparse(60, 5), seed);
+        for row in &mut problem.rows {
+            let value = |j: u32| row.iter().find(|entry| entry.0 == j).map_or(0.0, |entry| entry.1);
+            *row = (0..60).map(|j| (j, value(j) - 0.01 * f64::from(1 + j % 3))).collect();
+        }
+        problem.sparse = false;
+        assert_trains_to_optimum(&problem, &problem.params(task, kernel));
+    }
+}
+
+#[test]
 fn hundreds_of_features() {
     every_task(600, Shape::Dense(301), &RBF_AND_LINEAR);
 }

@@ -106,3 +106,39 @@ fn tuning_scores_each_point_as_cross_validation_does_and_refits_the_best() {
         assert_optimal(&problem, &tuned.params, &tuned.model);
     }
 }
+
+/// With two classes or none, and values worth storing, a whole path's fits are checked together.
+#[test]
+fn fits_that_are_checked_together_score_as_they_do_alone() {
+    for (task, shape, kernel) in [
+        (Task::CSvc, Shape::Dense(14), KernelKind::Rbf),
+        (Task::CSvc, Shape::Sparse(500, 12), KernelKind::Polynomial),
+        (Task::EpsilonSvr, Shape::Dense(14), KernelKind::Rbf),
+    ] {
+        // Some rows are repeated, and the largest C is beyond f32.
+        let problem = Problem::new(task, 800, shape, 6).select((0..1000).map(|i| i % 800));
+        let params = Params { tolerance: 1e-6, ..problem.params(task, kernel) };
+        let (gamma, tube) = (params.gamma.unwrap(), vec![0.1, 0.4]);
+        let grid = Grid { c: vec![0.1, 1.0, 30.0, 3000.0], gamma: vec![gamma / 4.0], tube };
+        let [tuned, again] = [1, 3].map(|threads| {
+            let control = Control { threads, ..Control::default() };
+            smo::tune(&problem.data(), &params, &grid, 3, &control).unwrap()
+        });
+        assert_eq!(tuned.trials, again.trials);
+        for trial in &tuned.trials {
+            let alone = validate(&problem, &trial.params, 3);
+            assert_close(&[trial.score.unwrap()], &[alone.score], 1e-4, &trial.params);
+        }
+    }
+}
+
+#[test]
+fn the_folds_given_out_are_those_that_are_used() {
+    let problem = Problem::new(Task::EpsilonSvr, 90, Shape::Dense(3), 7);
+    let params = Params { tolerance: 1e-8, ..problem.params(Task::EpsilonSvr, KernelKind::Rbf) };
+    let folds = smo::folds(&problem.data(), &params, 4).unwrap();
+    let without = |fold: u32| problem.select((0..90).filter(|&i| folds[i] != fold)).train(&params);
+    let values = [0, 1, 2, 3].map(|fold| problem.decision_values(&without(fold)));
+    let expected: Vec<f64> = (0..90).map(|i| values[folds[i] as usize][i]).collect();
+    assert_close(&numbers(&validate(&problem, &params, 4).predictions), &expected, 1e-4, "folds");
+}

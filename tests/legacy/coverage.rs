@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::common::program;
 use crate::module::{Module, Turn};
 use crate::problems::Problem;
-use crate::{run, scratch, steps, whole};
+use crate::{output, run, scratch, steps, whole};
 
 /// The lines of `source` that have a branch which was never taken.
 fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
@@ -29,8 +29,8 @@ fn untaken_branches(gcov: &Path, source: &Path) -> Vec<String> {
         libc::dlclose(handle);
     }
     let counts = folder.join("covered.so-table.gcda");
-    let report = run(Command::new(gcov).args(["--stdout", "-b", "-c"]).arg(counts)).stdout;
-    let (report, mut line, mut untaken) = (String::from_utf8_lossy(&report), "", Vec::new());
+    let report = output(Command::new(gcov).args(["--stdout", "-b", "-c"]).arg(counts));
+    let (report, mut line, mut untaken) = (String::from_utf8_lossy(&report.stdout), "", Vec::new());
     assert!(report.matches("branch ").count() > 80);
     for text in report.lines() {
         if !text.starts_with("branch ") && !text.starts_with("call ") {

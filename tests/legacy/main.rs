@@ -15,22 +15,14 @@ mod simplified;
 mod steps;
 mod whole;
 
-use std::process::{Command, Output};
+use std::process::Command;
 
-use common::c::scratch;
-
-/// Runs a command that must succeed.
-fn run(command: &mut Command) -> Output {
-    let output = command.output().unwrap();
-    let [said, complained] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
-    assert!(output.status.success(), "{command:?}\n{said}\n{complained}");
-    output
-}
+use common::c::{output, run, scratch};
 
 /// Runs the one test whose name contains `filter` in a process of its own, and gives its stderr.
 fn rerun(filter: &str, (variable, value): (&str, &str)) -> String {
     let this = std::env::current_exe().unwrap();
-    let output = run(Command::new(this).arg(filter).env(variable, value));
+    let output = output(Command::new(this).arg(filter).env(variable, value));
     assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"));
     String::from_utf8(output.stderr).unwrap()
 }

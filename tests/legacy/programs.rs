@@ -3,41 +3,33 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::common::c::library_folder;
 use crate::common::{program, shared};
 use crate::{run, scratch};
 
 const STRICT: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Iinclude"];
-
-/// Where `cargo test` leaves the libraries.
-fn libraries() -> PathBuf {
-    std::env::current_exe().unwrap().parent().unwrap().to_owned()
-}
 
 fn build(example: &str, library: &str) -> PathBuf {
     let binary = scratch(&format!("{example}-{library}")).join(example);
     run(Command::new("cc")
         .args(STRICT)
         .args(["-std=c99", &format!("examples/{example}.c"), "-o"])
-        .args([&binary, &libraries().join(library)])
-        .arg(format!("-Wl,-rpath,{}", libraries().display()))
+        .args([&binary, &library_folder().join(library)])
+        .arg(format!("-Wl,-rpath,{}", library_folder().display()))
         .args(["-lm", "-lpthread", "-ldl"]));
     binary
-}
-
-fn printed(command: &mut Command) -> String {
-    String::from_utf8(run(command).stdout).unwrap()
 }
 
 /// Checks what an example prints with each library, alone and under valgrind.
 fn assert_prints(example: &str, expected: &str) {
     for library in [&format!("libsmo{}", std::env::consts::DLL_SUFFIX), "libsmo.a"] {
         let binary = build(example, library);
-        assert_eq!(printed(&mut Command::new(&binary)), expected);
+        assert_eq!(run(&mut Command::new(&binary)), expected);
         let Some(valgrind) = program("valgrind") else {
             continue;
         };
         let options = ["-q", "--error-exitcode=1", "--leak-check=full"];
-        assert_eq!(printed(Command::new(valgrind).args(options).arg(binary)), expected);
+        assert_eq!(run(Command::new(valgrind).args(options).arg(binary)), expected);
     }
 }
 
@@ -53,7 +45,7 @@ fn the_demo_prints_the_published_result_and_reaches_the_optimum_of_real_data() {
     let Some(spambase) = shared("legacy/spambase.csv") else {
         return;
     };
-    let text = printed(Command::new(build("legacy_demo", "libsmo.a")).arg(spambase));
+    let text = run(Command::new(build("legacy_demo", "libsmo.a")).arg(spambase));
     assert!(text.contains("dual objective = 176.8655\n"), "{text}");
 }
 

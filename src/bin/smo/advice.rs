@@ -10,12 +10,15 @@ use crate::report::{digits, one_line};
 /// A column this many times wider than another drowns it out.
 const UNEVEN: f64 = 100.0;
 
+/// An even sample of this many values is enough for a hint.
+const SAMPLED_VALUES: usize = 500_000;
+
 /// A hint, if some columns cover far wider ranges than others.
 pub fn uneven_scales(data: &Dataset) -> Option<String> {
     let rows = data.rows();
     let mut ranges = BTreeMap::<u32, (f64, f64, usize)>::new();
-    // An even sample is enough for a hint.
-    let sample = rows.iter().step_by(rows.stored_values() / 500_000 + 1);
+
+    let sample = rows.iter().step_by(rows.stored_values() / SAMPLED_VALUES + 1);
     let count = sample.len();
     for (column, value) in sample.flat_map(Row::entries) {
         let (least, greatest, seen) = ranges.entry(column).or_insert((value, value, 0));

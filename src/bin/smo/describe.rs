@@ -33,12 +33,7 @@ pub fn settings(report: &mut Report, model: &Model) {
 
 /// Those of C, nu and the tube that a task has, each with its key.
 pub fn used(task: Task, values: [f64; 3]) -> impl Iterator<Item = (&'static str, f64)> {
-    let has = match task {
-        Task::CSvc => [true, false, false],
-        Task::NuSvc | Task::OneClass => [false, true, false],
-        Task::EpsilonSvr => [true, false, true],
-        Task::NuSvr => [true, true, true],
-    };
+    let has = [task.has_cost(), task.has_nu(), task.is_regression()];
     let all = ["cost", "nu", "tube"].into_iter().zip(values).zip(has);
     all.filter_map(|(setting, has)| has.then_some(setting))
 }

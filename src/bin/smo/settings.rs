@@ -43,14 +43,7 @@ pub fn name_of<T: PartialEq>(names: Names<T>, value: T) -> &'static str {
 }
 
 pub fn kernel_name(kernel: Kernel) -> &'static str {
-    let kind = match kernel {
-        Kernel::Linear => KernelKind::Linear,
-        Kernel::Polynomial { .. } => KernelKind::Polynomial,
-        Kernel::Rbf { .. } => KernelKind::Rbf,
-        Kernel::Sigmoid { .. } => KernelKind::Sigmoid,
-        Kernel::Precomputed => KernelKind::Precomputed,
-    };
-    name_of(KERNELS, kind)
+    name_of(KERNELS, KernelKind::of(kernel))
 }
 
 #[derive(Args)]

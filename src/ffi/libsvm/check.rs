@@ -28,10 +28,9 @@ pub unsafe fn fault<L: Layout>(
         c"cache_size <= 0"
     } else if param.eps <= 0.0 {
         c"eps <= 0"
-    } else if !matches!(task, Task::NuSvc | Task::OneClass) && param.c <= 0.0 {
+    } else if task.has_cost() && param.c <= 0.0 {
         c"C <= 0"
-    } else if !matches!(task, Task::CSvc | Task::EpsilonSvr) && (param.nu <= 0.0 || param.nu > 1.0)
-    {
+    } else if task.has_nu() && (param.nu <= 0.0 || param.nu > 1.0) {
         c"nu <= 0 or nu > 1"
     } else if task == Task::EpsilonSvr && param.p < 0.0 {
         c"p < 0"

@@ -41,10 +41,7 @@ pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), F
     }
     let mut schema = Schema::default();
     let vectors = if view.kernel == Kernel::Precomputed {
-        let columns = own_columns(&vectors)?;
-        let width = columns.iter().max().map_or(0, |&last| last as usize + 1);
-        let (starts, ones) = (Vec::from_iter(0..=columns.len()), vec![1.0; columns.len()]);
-        Rows::sparse(starts, columns, ones, width)?
+        Rows::markers(own_columns(&vectors)?, 0)?
     } else {
         let entries = Entries::read(&vectors)?;
         schema.zero_based = entries.zero_based;

@@ -29,9 +29,7 @@ pub unsafe extern "C" fn smo_predict(
         let rows = rows.borrow()?;
         let out = slice_mut(predictions, rows.len(), "predictions")?;
         controlled(control, |control| {
-            model.evaluate(&rows, control, out, |values, out| {
-                out[0] = labels.number(model.decide(values));
-            })
+            model.predict_into(&rows, control, out, |prediction| labels.number(prediction))
         })
     })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::columns::Role;
 use super::number::{Notation, Spelled};
-use super::record::SPACES;
+use super::record::{SPACES, ends_cell, is_padding};
 use crate::formats::decimal::leading_number;
 
 pub(super) struct PlainRows {
@@ -45,12 +45,12 @@ impl PlainRows {
                 copy
             }
         };
-        let is_space = |byte: u8| byte == b' ' || byte == b'\t' && delimiter != b'\t';
-        let ends_cell = |byte: u8| byte == delimiter || delimiter == SPACES && byte == b'\t';
+        let (is_padding, ends_cell) =
+            (|byte| is_padding(byte, delimiter), |byte| ends_cell(byte, delimiter));
         let (mut rest, mut label, mut is_open) = (text, 0..0, true);
         for role in roles {
             while let [byte, after @ ..] = rest
-                && is_space(*byte)
+                && is_padding(*byte)
             {
                 rest = after;
             }
@@ -94,7 +94,7 @@ impl PlainRows {
                 _ => return None,
             }
         }
-        let is_empty = |&byte: &u8| byte == delimiter || is_space(byte);
+        let is_empty = |&byte: &u8| byte == delimiter || is_padding(byte);
         rest.iter().all(is_empty).then_some(label)
     }
 }

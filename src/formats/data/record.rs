@@ -6,6 +6,17 @@ use crate::{Control, Error, Result, limits};
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
 
+/// Whether `byte` is white space around a cell.
+#[inline(always)]
+pub(super) fn is_padding(byte: u8, delimiter: u8) -> bool {
+    byte == b' ' || byte == b'\t' && delimiter != b'\t'
+}
+
+#[inline(always)]
+pub(super) fn ends_cell(byte: u8, delimiter: u8) -> bool {
+    byte == delimiter || delimiter == SPACES && byte == b'\t'
+}
+
 /// A row's cells, without their quotes and the white space around them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
@@ -25,8 +36,8 @@ impl Record {
         self.text.clear();
         self.cells.clear();
         self.copy_rest(lines)?;
-        let is_padding = |byte: u8| byte == b' ' || byte == b'\t' && delimiter != b'\t';
-        let ends_cell = |byte: u8| byte == delimiter || delimiter == SPACES && byte == b'\t';
+        let (is_padding, ends_cell) =
+            (|byte| is_padding(byte, delimiter), |byte| ends_cell(byte, delimiter));
         let mut at = 0;
         while at <= self.text.len() {
             at = self.skip(at, is_padding);
@@ -72,14 +83,19 @@ impl Record {
         from + self.text[from..].iter().take_while(|&&b| skips(b)).count()
     }
 
-    fn closing_quote(&mut self, lines: &mut Lines, from: usize, ctl: &Control) -> Result<usize> {
+    fn closing_quote(
+        &mut self,
+        lines: &mut Lines,
+        from: usize,
+        control: &Control,
+    ) -> Result<usize> {
         let mut at = from;
         loop {
             at = self.skip(at, |byte| byte != b'"');
             match self.text[at..] {
                 [b'"', b'"', ..] => at += 2,
                 [_, ..] => return Ok(at),
-                [] => match lines.extend(ctl) {
+                [] => match lines.extend(control) {
                     Ok(true) => self.copy_rest(lines)?,
                     Ok(false) | Err(Error::Limit(_)) => return Err(self.unclosed()),
                     Err(other) => return Err(other),

@@ -8,7 +8,7 @@ use super::arrays::{LibsvmArrays, coefficient_rows};
 use crate::formats::decimal::push_number;
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
-use crate::formats::{counted, quoted};
+use crate::formats::{BUFFER_BYTES, counted, quoted};
 use crate::{Control, Error, Kernel, Label, ModelParts, Result, Row, Rows, Schema, Task, limits};
 
 const TASKS: [(Task, &str); 5] = [
@@ -67,7 +67,7 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
             }
         }
         text.push(b'\n');
-        if text.len() >= 128 << 10 {
+        if text.len() >= BUFFER_BYTES {
             out.write_all(&text)?;
             text.clear();
         }
@@ -306,8 +306,5 @@ fn read_vectors(
         let zero_based = entries.uses_zero();
         return Ok((entries.into_rows(zero_based, 0)?, zero_based));
     }
-    let width = own_columns.iter().max().map_or(0, |&c| c as usize + 1);
-    let starts: Vec<usize> = (0..=found).collect();
-    let ones = Rows::sparse(starts, own_columns, vec![1.0; found], width)?;
-    Ok((ones, false))
+    Ok((Rows::markers(own_columns, 0)?, false))
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::binary::{Decoder, Encoder, damaged};
+use crate::formats::BUFFER_BYTES;
 use crate::formats::source::Input;
 use crate::{
     Calibration, ColumnScale, Control, Decision, Error, Kernel, Label, ModelParts, Result, Row,
@@ -51,7 +52,7 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
     for pass in &passes[if vectors.is_sparse() { 0 } else { 2 }..] {
         for row in vectors.iter() {
             pass(&mut body, row);
-            if body.0.len() >= 128 << 10 {
+            if body.0.len() >= BUFFER_BYTES {
                 send(&mut body.0)?;
             }
         }
@@ -137,7 +138,7 @@ pub(super) fn read(mut input: Input) -> Result<ModelParts> {
 
 fn read_up_to(size: usize, input: &mut Input, file: &mut Vec<u8>) -> Result<()> {
     while file.len() < size {
-        let (had, more) = (file.len(), (size - file.len()).min(256 << 10));
+        let (had, more) = (file.len(), (size - file.len()).min(BUFFER_BYTES));
         limits::reserve(file, more)?;
         file.resize(had + more, 0);
         let count = input.read(&mut file[had..], &Control::default())?;

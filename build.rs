@@ -54,7 +54,7 @@ mod headers {
         fs::create_dir_all(folder).expect("OUT_DIR is writable");
         // Each header carries these, so that it stands alone and can be included with the other.
         let status = declarations("src/ffi/status.rs", None);
-        for face in FACES.iter().filter(|face| Path::new(face.module).exists()) {
+        for face in FACES {
             let guard = face.header.to_uppercase().replace('.', "_");
             let summary = face.summary;
             let own = (face.opening)() + &declarations(face.module, Some(SAMPLE));

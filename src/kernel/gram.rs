@@ -21,7 +21,6 @@ const WORTH_STORING: usize = 40;
 const WORTH_SHARING_FOLDS: usize = 20;
 const WORTH_SHARING_PAIRS: usize = 200;
 /// See [`Gram::is_small`].
-
 const SMALL_ROWS_PER_COST: usize = 200;
 
 /// A kernel matrix in one precision.

@@ -112,7 +112,7 @@ impl Window {
         let ids = pick(rows, places);
         let cache = Cache::new(view, ids.clone(), &ids, threads);
         Self {
-            spans: vec![Vec::from([0..cache.stride()])],
+            spans: vec![Vec::from_iter(std::iter::once(0..cache.stride()))],
             caches: vec![Arc::new(cache)],
             homes: lines.iter().map(|&line| (0, line)).collect(),
             lines,

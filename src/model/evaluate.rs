@@ -24,7 +24,7 @@ pub(super) enum Evaluator {
     /// A linear model: one vector for each decision function.
     Normals(Vec<Normal>),
     /// One decision function, summed as its kernel values are made.
-    Single(Frame, Single),
+    Single(Frame, Box<Single>),
     /// Several, which share each support vector's kernel value.
     Shared(Frame, Bundle),
 }
@@ -57,7 +57,7 @@ impl Evaluator {
         };
         let frame = Frame::new(kernel, vectors);
         if decisions.len() == 1 {
-            return Self::Single(frame, Single::default());
+            return Self::Single(frame, Box::default());
         }
         let sums = decisions.iter().map(|d| (&d.vectors[..], &d.coefficients[..]));
         let bundle = Bundle::new(&frame, vectors, sums);

@@ -143,7 +143,6 @@ impl<'a> Study<'a> {
     }
 
     /// Runs `job` in the space of `params`, with the scaling fitted to the rows of `groups`.
-
     pub fn in_space<R>(
         &self,
         params: &Params,

@@ -47,9 +47,13 @@ impl<T: Real> Panels<T> {
         Self { chunks, ids: sources.iter().map(|&i| points.id(i)).collect() }
     }
 
-    /// Packs the rows `ids`.
+    /// Packs the rows `ids`, through points for one chunk at a time.
     pub fn of_rows(frame: &Frame, rows: &Rows, ids: &[u32]) -> Self {
-        Self::new(&Points::new(frame, rows, Some(ids)), &counting(ids.len()), Threads::ONE)
+        let size = Chunk::<T>::capacity(frame);
+        let chunk = |(i, ids): (usize, &[u32])| {
+            Chunk::new(&Points::new(frame, rows, Some(ids)), &counting(ids.len()), i * size)
+        };
+        Self { chunks: ids.chunks(size).enumerate().map(chunk).collect(), ids: ids.to_vec() }
     }
 
     /// The number of sources, with the padding of the last panel.

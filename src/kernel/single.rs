@@ -28,14 +28,28 @@ pub(crate) struct Single {
 }
 
 impl Single {
-    /// Adds the sum at each of the rows `targets`.
+    /// Packs both precisions side by side, where one thread would otherwise wait for the other.
+    pub fn prepare(&self, sum: Sum, threads: Threads) {
+        threads.both(|| self.rough(sum), || self.exact(sum));
+    }
+
     #[inline]
-    pub fn add_exact(&self, sum: Sum, rows: &Rows, targets: &[u32], sums: &mut [f64]) {
-        let (panels, weights) = self.exact.get_or_init(|| {
+    fn exact(&self, sum: Sum) -> &(Panels<f64>, Weights<f64>) {
+        self.exact.get_or_init(|| {
             let panels = Panels::of_rows(sum.frame, sum.rows, sum.ids);
             let weights = panels.weigh(sum.frame, sum.weights);
             (panels, weights)
-        });
+        })
+    }
+
+    fn rough(&self, sum: Sum) -> Option<&RoughSum> {
+        self.rough.get_or_init(|| RoughSum::new(sum)).as_ref()
+    }
+
+    /// Adds the sum at each of the rows `targets`.
+    #[inline]
+    pub fn add_exact(&self, sum: Sum, rows: &Rows, targets: &[u32], sums: &mut [f64]) {
+        let (panels, weights) = self.exact(sum);
         let points = Points::new(sum.frame, rows, Some(targets));
         panels.add_sums(sum.rows, weights, &points, &PLACES[..targets.len()], sums);
     }
@@ -51,8 +65,7 @@ impl Single {
         sums: &mut [f64],
     ) {
         let pays = self.saved.load(Relaxed) > -(BATCH as isize);
-        let Some(rough) = self.rough.get_or_init(|| RoughSum::new(sum)).as_ref().filter(|_| pays)
-        else {
+        let Some(rough) = self.rough(sum).filter(|_| pays) else {
             return self.add_exact(sum, rows, targets, sums);
         };
         let rough = rough.at(sum.rows, &Points::new(sum.frame, rows, Some(targets)));

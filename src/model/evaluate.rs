@@ -101,6 +101,9 @@ impl Evaluator {
         let (share, failure) = (out.len() / rows.len(), OnceLock::new());
         let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
         Threads::run(control, work as f64, |threads| {
+            if let (Self::Single(frame, single), Needed::Signs) = (self, needed) {
+                single.prepare(only_sum(frame, parts), threads);
+            }
             threads.pieces(out, batch * share, |start, out| {
                 let ids: SmallVec<[u32; BATCH]> =
                     ((start / share) as u32..).take(out.len() / share).collect();
@@ -145,11 +148,10 @@ impl Job<'_> {
                 }
             }
             Evaluator::Single(frame, single) => {
-                let Decision { vectors: sources, coefficients, b } = &decisions[0];
-                let sum = Sum { frame, rows: vectors, ids: sources, weights: coefficients };
+                let (sum, b) = (only_sum(frame, self.parts), decisions[0].b);
                 match self.needed {
                     Needed::Values => single.add_exact(sum, rows, ids, sums),
-                    Needed::Signs => single.write_clear_of(*b, sum, rows, ids, sums),
+                    Needed::Signs => single.write_clear_of(b, sum, rows, ids, sums),
                 }
             }
             Evaluator::Shared(frame, bundle) => {
@@ -158,6 +160,12 @@ impl Job<'_> {
             }
         }
     }
+}
+
+#[inline]
+fn only_sum<'a>(frame: &'a Frame, parts: &'a ModelParts) -> Sum<'a> {
+    let Decision { vectors, coefficients, .. } = &parts.decisions[0];
+    Sum { frame, rows: &parts.vectors, ids: vectors, weights: coefficients }
 }
 
 /// Dense rows of another width are a mistake; sparse ones just leave out zeros.

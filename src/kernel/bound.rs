@@ -121,8 +121,8 @@ pub(super) fn error(points: &Points<f32>, target: u32, absolute: f64, total: f64
 /// under the weights |weight| K is at most log2(`total` / `absolute`).
 #[inline]
 fn rbf_error(roundings: f64, squared_length: f64, absolute: f64, total: f64) -> (f64, f64) {
-    // The next power of two up, which spares a logarithm.
-    let depth = ((total / absolute).to_bits() >> 52) as f64 - 1022.0;
+    // A number's bits are its logarithm, less 0.087 at most.
+    let depth = (total / absolute).to_bits() as i64 as f64 / (1u64 << 52) as f64 - 1023.0 + 0.087;
     let depth = depth.clamp(0.0, -f32::LEAST_EXPONENT);
     let partial_sum = squared_length + (2.0 * depth * squared_length).sqrt() + 2.0 * depth;
     (roundings * LN_2 * partial_sum, absolute)

@@ -11,6 +11,7 @@ mod chunk;
 mod finish;
 mod frame;
 mod function;
+mod gather;
 mod gram;
 mod linear;
 mod lookup;

@@ -1,17 +1,22 @@
 //! Exact sums among rows that are both sources and targets.
 
-use super::{Aligned, Gram, Panels, Points, add_scaled, counting, dot};
+use super::{Aligned, Gram, Panels, Points, STRIDE_UNIT, add_scaled, counting, dot};
 use crate::Result;
 use crate::threads::Threads;
 
 /// The targets whose values are held at once.
 const BATCH: usize = 24;
 
+/// Sources are cut into about this many stretches. Values within one are computed twice.
+const STRETCHES: usize = 16;
+const LONGEST_STRETCH: usize = 1000;
+
 impl Gram<'_> {
     /// The sum at each of the rows `ids` over the first of them, which have `weights`. A value
     /// between two of those is computed once.
     pub fn sums_among(&self, ids: &[u32], weights: &[f64], threads: Threads) -> Result<Vec<f64>> {
-        let size = (weights.len() / 8).clamp(1, 1000).next_multiple_of(2 * BATCH);
+        let size =
+            (weights.len() / STRETCHES).clamp(1, LONGEST_STRETCH).next_multiple_of(STRIDE_UNIT);
         let points = Points::<f64>::with_threads(self.frame, self.rows, Some(ids), threads);
         let all = counting(ids.len());
         let starts = (0..weights.len()).step_by(size);

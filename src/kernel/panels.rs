@@ -238,23 +238,14 @@ impl<T: Real> Job<'_, T> {
     fn whole_tile<'t, const R: usize>(&self, tile: &'t [u32]) -> Option<&'t [u32; R]> {
         let is_dense = self.points.frame.slots.is_none();
         let tile: &[u32; R] = tile.try_into().ok().filter(|_| is_dense)?;
-        (!tile.iter().any(|&target| self.needs_care(target))).then_some(tile)
-    }
-
-    /// Whether products say too little about this target's kernel values.
-    #[inline(always)]
-    fn needs_care(&self, target: u32) -> bool {
-        match self.points.frame.kernel {
-            Kernel::Rbf { .. } => self.points.squared_length(target) > T::FAR,
-            kernel => matches!(kernel, Kernel::Precomputed),
-        }
+        (!tile.iter().any(|&target| self.points.needs_care(target))).then_some(tile)
     }
 
     /// Writes what the kernel is a function of, for one target.
     #[inline(always)]
     fn products<S: Simd>(&self, simd: S, chunk: &Chunk<T>, target: u32, out: &mut [T]) {
         chunk.products(simd, self.points, target, out);
-        if self.needs_care(target) {
+        if self.points.needs_care(target) {
             self.recompute_plainly(chunk, target, out);
         }
     }

@@ -177,6 +177,15 @@ impl<'a, T: Real> Points<'a, T> {
         self.frame.size(self.squared_length(i))
     }
 
+    /// Whether products say too little about the kernel values at point `i`.
+    #[inline(always)]
+    pub(super) fn needs_care(&self, i: u32) -> bool {
+        match self.frame.kernel {
+            Kernel::Rbf { .. } => self.squared_length(i) > T::FAR,
+            kernel => matches!(kernel, Kernel::Precomputed),
+        }
+    }
+
     /// An RBF exponent at point `i` below this gives a value of nil, whatever its rounding error.
     pub(super) fn nil(&self, i: u32) -> f64 {
         T::LEAST_EXPONENT - 1.0 - 4.0 * self.roundings(i) * T::ROUNDING * self.squared_length(i)

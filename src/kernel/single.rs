@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use super::bound::{clear_of, error, split};
 use super::points::SINGLE_RANGE;
-use super::{BATCH, Frame, Kernel, PLACES, Panels, Points, Real, Terms, Weights, counting};
+use super::{BATCH, Frame, Kernel, PLACES, Panels, Points, Terms, Weights, counting};
 use crate::data::Rows;
 use crate::threads::Threads;
 
@@ -106,7 +106,7 @@ impl RoughSum {
     /// The sum at each of `points` and how far off it can be. `rows` are the sum's.
     fn at(&self, rows: &Rows, points: &Points<f32>) -> Vec<(f64, f64)> {
         // The others would take a slow path.
-        let is_near = |&i: &u32| points.squared_length(i) <= f32::FAR || !points.frame.is_rbf();
+        let is_near = |&i: &u32| !points.needs_care(i);
         let targets: Vec<u32> = (0..points.len() as u32).filter(is_near).collect();
         let [positive, negative] = self.signs.each_ref().map(|(panels, weights)| {
             let mut sums = vec![0.0; targets.len()];

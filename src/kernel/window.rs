@@ -1,14 +1,14 @@
 //! One problem's view of stored rows: of a [`Cache`] of its own, or of those that problems share.
 
-use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
-use std::slice::ChunksExactMut;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::aligned::CACHE_LINE;
 use super::cache::{Cache, SPAN_UNIT};
-use super::{Aligned, Panels, STRIDE_UNIT, Terms, View, counting, pick};
+use super::gather::Gathered;
+use super::{Aligned, Terms, View, counting, pick};
 use crate::Result;
 use crate::threads::Threads;
 
@@ -172,8 +172,7 @@ impl Window {
             && places.iter().all(|&place| self.has(place))
     }
 
-    /// The block that `places` inside span, which are the rows `ids`. A row that is not stored may
-    /// never be needed again, so only its part within the block is computed.
+    /// The block that `places` inside span, which are the rows `ids`.
     pub fn block<'a>(
         &'a self,
         view: &'a View<f32>,
@@ -182,30 +181,8 @@ impl Window {
         buffer: &'a mut Aligned<f32>,
         threads: Threads,
     ) -> impl OnDemand<f32> + use<'a> {
-        let lines = pick(&self.lines, places);
-        let is_stored = |&line: &u32| self.caches.iter().all(|cache| cache.stored(line).is_some());
-        let stored: Vec<bool> = lines.iter().map(is_stored).collect();
-        let panels = stored.contains(&false).then(|| Panels::new(view.points, &ids, threads));
-        let stride =
-            panels.as_ref().map_or(ids.len().next_multiple_of(STRIDE_UNIT), Panels::stride);
-        buffer.reuse(ids.len() * stride);
-        let missing = || (0..ids.len()).filter(|&i| !stored[i]);
-        let mut room = buffer.chunks_exact_mut(stride);
-        let rows = vec![OnceCell::new(); ids.len()];
-        if let Some(panels) = panels {
-            let (targets, mut made): (Vec<u32>, Vec<&mut [f32]>) =
-                missing().map(|i| ids[i]).zip(&mut room).unzip();
-            view.fill(&panels, &targets, &mut made, threads);
-            missing().zip(made).for_each(|(i, row)| _ = rows[i].set(&*row));
-        }
-        let mut columns = vec![Vec::new(); self.caches.len()];
-        for (i, &place) in (0u32..).zip(places) {
-            let (cache, column) = self.homes[place as usize];
-            columns[cache as usize].push((column, i));
-        }
-        // In order, for the prefetcher.
-        columns.iter_mut().for_each(|columns| columns.sort_unstable());
-        Gathered { caches: &self.caches, view, ids, lines, columns, rows, room: room.into() }
+        let homes = places.iter().map(|&place| self.homes[place as usize]);
+        Gathered::new(&self.caches, view, ids, pick(&self.lines, places), homes, buffer, threads)
     }
 }
 
@@ -227,35 +204,5 @@ impl OnDemand<f32> for Whole<'_> {
 
     fn diagonal(&self, i: usize) -> f32 {
         self.view.diagonal(self.cache.id(i))
-    }
-}
-
-/// A block that picks its rows out of stored ones. About half are never asked for.
-struct Gathered<'a> {
-    caches: &'a [Arc<Cache>],
-    view: &'a View<'a, f32>,
-    ids: Vec<u32>,
-    lines: Vec<u32>,
-    /// For each cache, its columns in the block with their places there.
-    columns: Vec<Vec<(u32, u32)>>,
-    rows: Vec<OnceCell<&'a [f32]>>,
-    room: RefCell<ChunksExactMut<'a, f32>>,
-}
-
-impl OnDemand<f32> for Gathered<'_> {
-    fn row(&self, i: usize) -> &[f32] {
-        self.rows[i].get_or_init(|| {
-            let out = self.room.borrow_mut().next().unwrap_or_default();
-            for (cache, columns) in self.caches.iter().zip(&self.columns) {
-                let line = cache.stored(self.lines[i]).unwrap_or_default();
-
-                columns.iter().for_each(|&(column, j)| out[j as usize] = line[column as usize]);
-            }
-            out
-        })
-    }
-
-    fn diagonal(&self, i: usize) -> f32 {
-        self.view.diagonal(self.ids[i])
     }
 }

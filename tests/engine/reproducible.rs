@@ -14,6 +14,7 @@ fn model_files_are_the_same_at_any_thread_count() {
         (CSvc, Linear, 2, 3000, Dense(8), "--scale standard"),
         (CSvc, Rbf, 5, 1200, Dense(6), "-b 1"),
         (CSvc, Rbf, 3, 1500, Dense(300), ""),
+        (CSvc, Rbf, 3, 1200, Sparse(3000, 160), ""),
         (CSvc, Rbf, 2, 2500, Sparse(20_000, 15), ""),
         (NuSvc, Polynomial, 2, 2500, Binary(100, 10), ""),
         (OneClass, Rbf, 2, 3000, Dense(5), ""),

@@ -15,6 +15,8 @@ use crate::threads::Threads;
 const OUTSIDE: u32 = u32::MAX;
 /// Reading a cache line from memory takes as long as this many multiply-adds.
 const CACHE_LINE_WORK: usize = 64;
+/// For a problem that runs alone, other threads would help to compute, but not to read.
+const LONE_CACHE_LINE_WORK: usize = 200;
 
 /// A cache for each group of a data set's rows, with a line for every row. Class pairs and folds
 /// that have a group in common compute its values once.
@@ -35,6 +37,7 @@ pub(crate) struct Window {
     /// For each cache, the stretches of columns that some place has.
     spans: Vec<Vec<Range<usize>>>,
     is_whole: bool,
+    is_shared: bool,
     is_complete: bool,
 }
 
@@ -88,6 +91,7 @@ impl Shared {
             homes,
             spans,
             is_whole: true,
+            is_shared: true,
             is_complete: self.is_filled.load(Relaxed),
         })
     }
@@ -117,6 +121,7 @@ impl Window {
             homes: lines.iter().map(|&line| (0, line)).collect(),
             lines,
             is_whole: places.len() == rows.len(),
+            is_shared: false,
             is_complete: false,
         }
     }
@@ -167,8 +172,9 @@ impl Window {
 
     /// Whether the block that `places` span is inside, and quicker picked out than computed.
     pub fn is_worth_gathering(&self, view: &View<f32>, places: &[u32]) -> bool {
+        let work = if self.is_shared { CACHE_LINE_WORK } else { LONE_CACHE_LINE_WORK };
         let cache_lines = places.len().min(self.width() * size_of::<f32>() / CACHE_LINE);
-        places.len() * view.gram.cost() >= CACHE_LINE_WORK * cache_lines
+        places.len() * view.gram.cost() >= work * cache_lines
             && places.iter().all(|&place| self.has(place))
     }
 

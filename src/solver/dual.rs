@@ -44,6 +44,16 @@ impl Variable {
         self.can_rise() & self.can_fall()
     }
 
+    /// Moves by as much of `excess` as there is room for, takes that from it, and returns the step.
+    pub fn take_up(&mut self, excess: &mut f64) -> f64 {
+        let step = excess.clamp(self.low - self.beta, self.high - self.beta);
+        if step != 0.0 {
+            self.advance(step);
+        }
+        *excess -= step;
+        step
+    }
+
     /// Moves by `step`, landing exactly on a bound that is passed or missed only by rounding.
     #[inline(always)]
     pub fn advance(&mut self, step: f64) {

@@ -9,6 +9,7 @@ mod check;
 mod cholesky;
 mod dual;
 mod matrix;
+mod momentum;
 mod newton;
 mod progress;
 mod queue;

@@ -65,6 +65,8 @@ pub(super) struct Schedule {
     crawled: f64,
     /// The share of the last rows to join that wanted to move.
     pub violating: f64,
+    /// The variables moved since the last sweep ended.
+    moved: usize,
     block_size: f64,
     patience: f64,
 }
@@ -78,6 +80,7 @@ impl Schedule {
             spent: 0.0,
             crawled: 0.0,
             violating: 1.0,
+            moved: 0,
             block_size: 0.0,
             patience: 1.0,
         }
@@ -98,12 +101,22 @@ impl Schedule {
         // A step reads the block twice on one thread, after a fixed latency.
         let stepping = (steps * (20 * size + 2000)) as f64;
         self.spent += (size * size) as f64 * self.cost + stepping;
+        self.moved += moved;
         // Many steps for each variable mean that they are tightly coupled, and best taken together.
         let coupling = steps as f64 / moved.max(1) as f64;
         self.block_size *= (coupling / EVEN_COUPLING).clamp(0.7, 1.5);
         if coupling > CRAWLING || steps < size / 16 {
             self.crawled += stepping + TRIFLE / 100.0;
         }
+    }
+
+    /// Whether as many variables have moved as are `free`, when those are more than a `block`.
+    pub fn ends_sweep(&mut self, free: usize, block: usize) -> bool {
+        let ends = self.moved >= free;
+        if ends {
+            self.moved = 0;
+        }
+        ends && free > block
     }
 
     pub fn is_spent(&self, budget: f64) -> bool {

@@ -4,6 +4,7 @@ use super::active::{Active, Survey};
 use super::block::Block;
 use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix, Supply};
+use super::momentum::Drift;
 use super::newton;
 use super::progress::Progress;
 use super::queue::Queue;
@@ -164,7 +165,7 @@ impl<'a> Search<'a> {
         budget: f64,
     ) -> Result<End> {
         // The variance that rounding has added to the running sums.
-        let mut variance = 0.0;
+        let (mut variance, mut drift) = (0.0, None);
         loop {
             self.threads.control.check_cancelled()?;
             let joined = self.queue.joined() as f64 / self.dual.rows.len() as f64;
@@ -197,8 +198,22 @@ impl<'a> Search<'a> {
             } else {
                 return Ok(End::Drowned);
             }
+            if self.schedule.ends_sweep(survey.free, self.members.len()) {
+                self.leap(matrix, &mut drift)?;
+            }
             survey = self.survey();
         }
+    }
+
+    fn leap<T>(&mut self, matrix: &impl Matrix<T>, drift: &mut Option<Drift>) -> Result<()> {
+        let Some(drift) = drift else {
+            *drift = Some(Drift::new(self.active.variables.clone(), self.dual, &self.sums));
+            return Ok(());
+        };
+        let (variables, lacking) = drift.leap(self.dual, &mut self.sums);
+        self.assign(&drift.members, &variables);
+        self.schedule.count_sums(lacking.len(), self.active.places.len());
+        self.active.add_sums(matrix, &lacking, &mut self.sums, self.threads)
     }
 
     /// Solves one block, and returns the variance that its rounding adds to the sums. If that would

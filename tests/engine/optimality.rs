@@ -42,6 +42,14 @@ fn large_costs_on_which_smo_zigzags() {
 }
 
 #[test]
+fn more_free_variables_than_a_block_holds() {
+    for (task, c) in [(Task::CSvc, 300.0), (Task::EpsilonSvr, 30.0), (Task::NuSvr, 30.0)] {
+        let problem = Problem::new(task, 3500, Shape::Dense(14), 1);
+        assert_trains_to_optimum(&problem, &Params { c, ..problem.params(task, KernelKind::Rbf) });
+    }
+}
+
+#[test]
 fn nearly_every_row_a_support_vector() {
     every_task(2600, Shape::Sparse(30_000, 25), &[KernelKind::Rbf]);
 }

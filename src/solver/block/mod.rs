@@ -1,16 +1,15 @@
 //! Second-order SMO on a block of variables whose kernel matrix is at hand.
 
-mod momentum;
 mod scans;
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use self::momentum::Momentum;
-use self::scans::{find_faller, lowest, update_and_find_riser};
+use self::scans::{find_faller, lowest, nearest_free, update_and_find_riser};
 use super::dual::{Dual, Variable};
 use super::matrix::BlockRows;
-use crate::kernel::{Aligned, Real, STRIDE_UNIT, TAGS, Vector, simd};
+use super::momentum::{Momentum, Pace};
+use crate::kernel::{Aligned, Real, STRIDE_UNIT, TAGS, Vector, add_scaled, simd};
 
 /// The most variables in a block.
 pub(super) const LARGEST: usize = TAGS;
@@ -26,6 +25,7 @@ const LEAST_OVERSHOOTING: usize = 128;
 /// this many leaps, with at least this many steps between them.
 const LEAPS_PER_SWEEP: usize = 10;
 const LEAST_STINT: usize = 8;
+const PACE: Pace = Pace { start: 0.0, length: 0.95 };
 
 /// The buffers of one block, kept from round to round.
 #[derive(Default)]
@@ -94,11 +94,43 @@ impl<T: Real> Block<T> {
                 return steps;
             }
             match &mut momentum {
-                None => momentum = Some(Momentum::at(self)),
-                Some(momentum) => momentum.leap(self, rows),
+                None => momentum = Some(Momentum::new(PACE, &self.variables, &self.lines[..size])),
+                Some(momentum) => self.leap(momentum, rows),
             }
             stint = size / LEAPS_PER_SWEEP + LEAST_STINT;
         }
+    }
+
+    fn leap(&mut self, momentum: &mut Momentum<T>, rows: &BlockRows<T>) {
+        let size = self.variables.len();
+        let stopped = momentum.leap(&mut self.variables, &mut self.lines[..size]);
+        (0..size).for_each(|i| self.set_bars(i));
+        for (i, mut excess) in stopped {
+            // With no partner, the excess is only rounding.
+            while let Some(j) = self.partner(rows, i, excess) {
+                let step = self.variables[j].take_up(&mut excess);
+                self.set_bars(j);
+                add_scaled(&mut self.lines[..size], T::of(step), rows.row(i));
+                add_scaled(&mut self.lines[..size], T::of(-step), rows.row(j));
+            }
+        }
+    }
+
+    /// A variable of `i`'s group that can take some of its `excess`: the most similar free one, if any.
+    fn partner(&self, rows: &BlockRows<T>, i: usize, excess: f64) -> Option<usize> {
+        if excess == 0.0 {
+            return None;
+        }
+        let (size, group) = (self.variables.len(), self.groups[i]);
+        let bars = self.lines[2 * self.stride * (1 + usize::from(group))..].split_at(self.stride);
+        let nearest =
+            dispatch!(simd::level(), simd => nearest_free(simd, rows.row(i), bars.0, bars.1));
+        let has_room = |&j: &usize| {
+            let variable = &self.variables[j];
+            self.groups[j] == group
+                && if excess > 0.0 { variable.can_rise() } else { variable.can_fall() }
+        };
+        Some(nearest).filter(|&j| j < size).into_iter().chain(0..size).find(has_room)
     }
 
     /// Brings variable `i`'s bars into line with its value.

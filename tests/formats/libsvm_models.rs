@@ -143,9 +143,7 @@ fn libsvm_and_we_read_each_others_files_alike() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     let run = |program, arguments: String| {
-        let mut command = Command::new(program);
-        let output = command.current_dir(&folder).args(arguments.split(' ')).output();
-        assert!(output.unwrap().status.success(), "{arguments}");
+        crate::common::c::run(Command::new(program).current_dir(&folder).args(arguments.split(' ')))
     };
     let texts = three_classes();
     for (task, kernel) in (0..25).map(|case| (case / 5, case % 5)) {

@@ -1,4 +1,4 @@
-/* The native interface as it is meant to be used. It leaves files for `api.rs` to check. */
+/* The native interface as it is meant to be used. It leaves files for `main.rs` to check. */
 #include <smo.h>
 
 #include "check.h"

@@ -132,7 +132,6 @@ impl<T: Real> Job<'_, T> {
         for (tile, out) in targets.chunks(TILE).zip(out.chunks_mut(TILE)) {
             let tiled = match tile.len() {
                 TILE => self.store_tile::<S, TILE>(simd, chunk, tile, out),
-
                 5 => self.store_tile::<S, 5>(simd, chunk, tile, out),
                 4 => self.store_tile::<S, 4>(simd, chunk, tile, out),
                 3 => self.store_tile::<S, 3>(simd, chunk, tile, out),

@@ -28,9 +28,9 @@ pub(crate) struct Single {
 }
 
 impl Single {
-    /// Packs both precisions side by side, where one thread would otherwise wait for the other.
-    pub fn prepare(&self, sum: Sum, threads: Threads) {
-        threads.both(|| self.rough(sum), || self.exact(sum));
+    /// Packs the f64 terms ahead of the first row that f32 leaves in doubt, which would wait for them.
+    pub fn expect_doubts(&self, sum: Sum) {
+        self.exact(sum);
     }
 
     #[inline]

@@ -101,14 +101,19 @@ impl Evaluator {
         let (share, failure) = (out.len() / rows.len(), OnceLock::new());
         let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
         Threads::run(control, work as f64, |threads| {
-            if let (Self::Single(frame, single), Needed::Signs) = (self, needed) {
-                single.prepare(only_sum(frame, parts), threads);
+            let mut run_all = || {
+                threads.pieces(out, batch * share, |start, out| {
+                    let ids: SmallVec<[u32; BATCH]> =
+                        ((start / share) as u32..).take(out.len() / share).collect();
+                    _ = run(&ids, share, out).map_err(|error| failure.set(error));
+                });
+            };
+            match (self, needed) {
+                (Self::Single(frame, single), Needed::Signs) => {
+                    threads.both(run_all, || single.expect_doubts(only_sum(frame, parts)));
+                }
+                _ => run_all(),
             }
-            threads.pieces(out, batch * share, |start, out| {
-                let ids: SmallVec<[u32; BATCH]> =
-                    ((start / share) as u32..).take(out.len() / share).collect();
-                _ = run(&ids, share, out).map_err(|error| failure.set(error));
-            });
         });
         failure.into_inner().map_or(Ok(()), Err)
     }

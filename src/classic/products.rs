@@ -81,7 +81,9 @@ pub(super) fn fold_products<T, const POINTS: usize>(
     if sample.values().len() < MIN_VECTORIZED_VALUES {
         fold_products_singly(sample, Inlined(rows.plain()), points, total, add)
     } else {
-        dispatch!(level(), simd => fold_products_with(simd, sample, rows.vectorized(simd), points, total, add))
+        dispatch!(level(), simd => {
+            fold_products_with(simd, sample, rows.vectorized(simd), points, total, add)
+        })
     }
 }
 

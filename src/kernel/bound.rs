@@ -3,7 +3,6 @@
 use std::f64::consts::LN_2;
 
 use super::finish::SUM_ROUNDINGS;
-
 use super::{Gram, Kernel, Matrix, Points, Real, Terms, View, add_to_some, counting};
 use crate::Result;
 use crate::threads::Threads;

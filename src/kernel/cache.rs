@@ -90,7 +90,9 @@ impl Cache {
                 // Long pieces, because reading rows from memory is fastest in long stretches.
                 let size = threads.share(span.len(), 4 * rows.len()).next_multiple_of(SPAN_UNIT);
                 threads.pieces(&mut sums[span.clone()], size, |start, sums| {
-                dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, span.start + start, sums)); });
+                    let start = span.start + start;
+                    dispatch!(simd::level(), simd => add_rows(simd, &rows, weights, start, sums));
+                });
             }
             unstored.into_iter().for_each(|line| self.pool.give_back(line.1));
         }

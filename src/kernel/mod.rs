@@ -31,7 +31,6 @@ mod vector;
 mod window;
 
 pub(crate) use aligned::Aligned;
-
 pub(crate) use bundle::{BATCH, Bundle, PLACES};
 pub(crate) use frame::Frame;
 pub use function::Kernel;

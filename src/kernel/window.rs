@@ -1,7 +1,6 @@
 //! One problem's view of stored rows: of a [`Cache`] of its own, or of those that problems share.
 
 use std::ops::Range;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

@@ -258,7 +258,6 @@ impl<'a> Search<'a> {
         }
         self.steps += steps as u64;
         self.effort += (steps + size) as u64;
-
         self.schedule.count_round(size, steps, moved);
         let is_clear = variance < (survey.gap / ABOVE_NOISE).powi(2);
         // Double precision has nothing to fall back on, and later steps may mend its errors.

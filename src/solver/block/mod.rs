@@ -88,7 +88,9 @@ impl<T: Real> Block<T> {
         loop {
             let overshoot = if steps == 0 && size > LEAST_OVERSHOOTING { OVERSHOOT } else { 1.0 };
             let allowed = stint.min(limit - steps);
-            let taken = dispatch!(simd::level(), simd => self.take_steps(simd, rows, T::of(goal), allowed, overshoot));
+            let taken = dispatch!(simd::level(), simd => {
+                self.take_steps(simd, rows, T::of(goal), allowed, overshoot)
+            });
             steps += taken;
             if taken < allowed || steps == limit {
                 return steps;

@@ -73,6 +73,10 @@ impl<'a> Threads<'a> {
         result
     }
 
+    pub fn are_several(self) -> bool {
+        self.count > 1
+    }
+
     /// The same threads, without progress reports.
     pub fn quiet(mut self) -> Self {
         self.control.progress = None;

@@ -14,7 +14,8 @@ use super::{Aligned, Frame, Points, Real, Vector, load, simd};
 const BYTES: usize = 256 << 10;
 /// Few enough for the first-level cache if they are short, but many if each target must search a
 /// chunk's index.
-const MOST_SOURCES: [usize; 2] = [512, 2048];
+const MOST_SOURCES: usize = 512;
+const MOST_INDEXED_SOURCES: usize = 2048;
 /// The most sources that a panel holds, at any vector level.
 const WIDEST_PANEL: usize = 64;
 /// Dense points are packed this many slots at a time, whose lines stay in the first-level cache.
@@ -57,9 +58,8 @@ impl<T: Real> Chunk<T> {
     /// The sources in a full chunk.
     pub fn capacity(frame: &Frame) -> usize {
         let source = frame.common.max(1) * if frame.mark.is_some() { 1 } else { size_of::<T>() };
-        (BYTES / source)
-            .clamp(1, MOST_SOURCES[usize::from(frame.common < frame.width)])
-            .next_multiple_of(WIDEST_PANEL)
+        let most = if frame.common < frame.width { MOST_INDEXED_SOURCES } else { MOST_SOURCES };
+        (BYTES / source).clamp(1, most).next_multiple_of(WIDEST_PANEL)
     }
 
     /// Packs `sources`, which come after `start` others.

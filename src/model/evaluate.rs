@@ -109,7 +109,7 @@ impl Evaluator {
                 });
             };
             match (self, needed) {
-                (Self::Single(frame, single), Needed::Signs) => {
+                (Self::Single(frame, single), Needed::Signs) if threads.are_several() => {
                     threads.both(run_all, || single.expect_doubts(only_sum(frame, parts)));
                 }
                 _ => run_all(),

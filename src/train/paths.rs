@@ -6,7 +6,7 @@ use super::Params;
 use super::assemble::{Part, Plan};
 use super::pose::{Example, Machine, Posed};
 use super::study::{Group, Space, Study};
-use super::validate::Split;
+use super::validate::{Split, decide};
 use crate::kernel::{Matrix, Terms};
 use crate::model::Prediction;
 use crate::threads::Threads;
@@ -124,8 +124,7 @@ impl Path<'_> {
                     let held = self.split.held(fold);
                     let mut sums: Vec<f64> = sums_at(&held);
                     gram.add_sums(&posed.terms().less(&terms[i]), &held, &mut sums, threads)?;
-                    predictions
-                        .extend(sums.iter().map(|sum| predict(&folds[fold], sum - report.b)));
+                    predictions.extend(sums.iter().map(|sum| decide(&folds[fold], sum - report.b)));
                 }
                 Err(error) => *fit = Err(error),
             }
@@ -133,14 +132,6 @@ impl Path<'_> {
         })?;
         let mut outcomes = fits.into_iter().map(|fit| fit.map(|fit| fit.1));
         Ok(folds.iter().map(|_| outcomes.by_ref().take(self.points.len()).collect()).collect())
-    }
-}
-
-/// What a single decision value stands for.
-fn predict(groups: &[Group], value: f64) -> Prediction {
-    match groups {
-        [earlier, later] => Prediction::Class(if value > 0.0 { later } else { earlier }.class),
-        _ => Prediction::Value(value),
     }
 }
 

@@ -121,13 +121,11 @@ impl<'a> Split<'a> {
         threads: Threads,
     ) -> Result<Vec<Prediction>> {
         let held = self.held(fold);
-        if let ([part], [earlier, later], false) = (parts, plan.groups, plan.params.probability) {
+        if let ([part], [_, _], false) = (parts, plan.groups, plan.params.probability) {
             // One decision function's signs mostly follow from the rows that training has stored.
             let Machine { terms, report, .. } = &part.machine;
             let sums = space.gram.sums_clear_of(report.b, terms, &held, threads)?;
-            let class =
-                |&sum: &f64| Prediction::Class(if sum > report.b { later } else { earlier }.class);
-            return Ok(sums.iter().map(class).collect());
+            return Ok(sums.iter().map(|sum| decide(plan.groups, sum - report.b)).collect());
         }
         let model = plan.assemble(space, parts)?.model;
         let rows = self.study.data.rows().select(&held);
@@ -169,5 +167,13 @@ impl<'a> Split<'a> {
         }
         let score = if task.is_regression() { (sum / total).sqrt() } else { sum / total };
         Validation { predictions, score }
+    }
+}
+
+/// What a single decision value stands for.
+pub(super) fn decide(groups: &[Group], value: f64) -> Prediction {
+    match groups {
+        [earlier, later] => Prediction::Class(if value > 0.0 { later } else { earlier }.class),
+        _ => Prediction::Value(value),
     }
 }

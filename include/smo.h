@@ -46,6 +46,10 @@ typedef enum smo_status {
    * A fault in the library itself.
    */
   SMO_INTERNAL_ERROR = 7,
+  /**
+   * The system refused memory that the call cannot do without.
+   */
+  SMO_OUT_OF_MEMORY = 8,
 } smo_status;
 
 #ifdef __cplusplus

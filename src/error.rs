@@ -16,6 +16,9 @@ pub enum Error {
     /// Input beyond one of the stated [`limits`](crate::limits).
     #[error("{0}")]
     Limit(String),
+    /// The system refused memory that the call cannot do without.
+    #[error("there is not enough memory for this much data")]
+    OutOfMemory,
     /// The solver could not bring the KKT gap within the tolerance.
     #[error(
         "training did not converge: the KKT gap is {gap:.3e} and the tolerance {tolerance:e}; \

@@ -27,6 +27,8 @@ pub enum smo_status {
     SMO_BAD_MODEL = 6,
     /// A fault in the library itself.
     SMO_INTERNAL_ERROR = 7,
+    /// The system refused memory that the call cannot do without.
+    SMO_OUT_OF_MEMORY = 8,
 }
 
 /// Why a call from C failed.
@@ -61,6 +63,7 @@ impl From<Error> for Failure {
             Error::Parameter(_) => smo_status::SMO_BAD_ARGUMENT,
             Error::Data(_) | Error::Limit(_) => smo_status::SMO_BAD_DATA,
             Error::NotConverged { .. } => smo_status::SMO_NOT_CONVERGED,
+            Error::OutOfMemory => smo_status::SMO_OUT_OF_MEMORY,
             Error::Cancelled => smo_status::SMO_CANCELLED,
             Error::Io { .. } => smo_status::SMO_IO_ERROR,
             Error::Model(_) => smo_status::SMO_BAD_MODEL,

@@ -14,12 +14,14 @@ pub const CLASSES: usize = 2_000;
 pub const LABEL_BYTES: usize = 4096;
 /// Bytes in one line of a text file.
 pub const LINE_BYTES: usize = 64 << 20;
-/// Bytes that any gzip file may unpack to. Past them, [`UNPACKED_RATIO`] applies.
+/// Bytes that any packed file may unpack to. Past them, [`UNPACKED_RATIO`] applies.
 pub const UNPACKED_BYTES: u64 = 1 << 30;
-/// Lines that any gzip file may unpack to, since empty ones cost more than their bytes.
+/// Lines that any packed file may unpack to, since empty ones cost more than their bytes.
 pub const UNPACKED_LINES: usize = 50_000_000;
-/// How many times its own size a gzip file may unpack to, once past either limit above.
+/// How many times its own size a packed file may unpack to, once past either limit above.
 pub const UNPACKED_RATIO: u64 = 200;
+/// Bytes in the dictionary of an xz file: four times what `xz -9` uses.
+pub const XZ_DICTIONARY_BYTES: usize = 256 << 20;
 
 /// Refuses a `count` of `things` above `limit`.
 pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
@@ -32,8 +34,34 @@ pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
 /// Makes room for `more` items, with an error instead of an abort when memory runs out.
 #[inline]
 pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() >= more { Ok(()) } else { grow(items, more) }
+}
+
+#[cold]
+fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    const LARGE: usize = 32 << 10;
     // Doubling may not fit where an eighth more does.
     (items.try_reserve(more))
         .or_else(|_| items.try_reserve_exact(more.max(items.len() / 8)))
-        .map_err(|_| Error::Limit("there is not enough memory to hold the data".into()))
+        .map_err(|_| Error::OutOfMemory)?;
+    if items.capacity() * size_of::<T>() < LARGE { Ok(()) } else { check_spare(0) }
+}
+
+/// The items, of which there are at most `most`, gathered as by [`reserve`].
+pub(crate) fn collect<T>(most: usize, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    reserve(&mut all, most)?;
+    all.extend(items);
+    Ok(all)
+}
+
+/// Fails unless `bytes` and a margin are to be had, for allocations that would abort instead:
+/// strings, maps and the buffers of other libraries.
+pub(crate) fn check_spare(bytes: usize) -> Result<()> {
+    const MARGIN: usize = 1 << 20;
+    // A map that is never touched costs two system calls, and leaves the allocator as it was.
+    match memmap2::MmapMut::map_anon(bytes.saturating_add(MARGIN)) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::OutOfMemory => Err(Error::OutOfMemory),
+        _ => Ok(()),
+    }
 }

@@ -14,13 +14,18 @@ mod atomic;
 mod data;
 mod decimal;
 mod entries;
+mod in_place;
 mod lines;
 mod model;
+mod packing;
 mod predictions;
+mod sink;
 mod source;
 
 pub use atomic::AtomicFile;
 pub use data::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
+#[cfg(feature = "libsvm")]
+pub(crate) use in_place::write_in_place;
 #[cfg(feature = "libsvm")]
 pub(crate) use model::LibsvmArrays;
 pub use model::ModelFormat;
@@ -43,8 +48,10 @@ fn in_file(name: &str, error: Error) -> Error {
 }
 
 fn io_error(name: impl ToString, cause: std::io::Error) -> Error {
-    let name = name.to_string();
-    Error::Io { name, cause }
+    match cause.kind() {
+        std::io::ErrorKind::OutOfMemory => Error::OutOfMemory,
+        _ => Error::Io { name: name.to_string(), cause },
+    }
 }
 
 /// A piece of a file for a message: short, and harmless to a terminal.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::decimal::push_number;
-use crate::{Label, Model, Prediction, Task, pairs};
+use super::sink::spill;
+use crate::{Label, Model, Prediction, Task, limits, pairs};
 
 /// What a line of predictions holds. The default is the prediction alone, as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,26 +32,33 @@ impl<W: Write> PredictionWriter<W> {
     /// Starts with the header, if `style` has one.
     pub fn new(mut out: W, model: &Model, style: PredictionStyle) -> io::Result<Self> {
         let (classes, task) = (model.classes(), model.parts().task);
-        let values: Vec<String> = match task.is_classification() {
-            _ if !style.decision_values => Vec::new(),
-            true => (pairs(classes.len()))
-                .map(|(i, j)| format!("decision {} vs {}", classes[j], classes[i]))
-                .collect(),
-            false => vec!["decision".into()],
-        };
-        let probabilities: Vec<String> = match task {
-            _ if !style.probabilities || model.probability_count() == 0 => Vec::new(),
-            Task::OneClass => vec!["probability 1".into(), "probability -1".into()],
-            _ => classes.iter().map(|c| format!("probability {c}")).collect(),
-        };
+        let (mut values_per_row, mut probabilities_per_row) = (0, 0);
         let is_table = style.decision_values || style.probabilities;
         if is_table {
             out.write_all(b"prediction")?;
-            for name in values.iter().chain(&probabilities) {
-                write!(out, ",{}", csv_cell(name))?;
+            let mut name = |text: &str| write!(out, ",{}", csv_cell(text));
+            if style.decision_values {
+                values_per_row = model.parts().decisions.len();
+                match task.is_classification() {
+                    true => pairs(classes.len()).try_for_each(|(i, j)| {
+                        name(&format!("decision {} vs {}", classes[j], classes[i]))
+                    })?,
+                    false => name("decision")?,
+                }
+            }
+            if style.probabilities && model.probability_count() > 0 {
+                probabilities_per_row = model.probability_count();
+                match task {
+                    Task::OneClass => {
+                        name("probability 1").and_then(|()| name("probability -1"))?
+                    }
+                    _ => classes.iter().try_for_each(|c| name(&format!("probability {c}")))?,
+                }
             }
             writeln!(out)?;
         }
+        let label_bytes = classes.iter().map(|label| 2 * label.text().len()).sum();
+        limits::check_spare(label_bytes).map_err(|_| io::ErrorKind::OutOfMemory)?;
         let spell = |label: &Label| match style.csv || is_table {
             true => csv_cell(label.text()).into_owned(),
             false => label.text().to_owned(),
@@ -58,8 +66,8 @@ impl<W: Write> PredictionWriter<W> {
         Ok(Self {
             out,
             labels: classes.iter().map(spell).collect(),
-            values_per_row: values.len(),
-            probabilities_per_row: probabilities.len(),
+            values_per_row,
+            probabilities_per_row,
             text: Vec::new(),
         })
     }
@@ -83,8 +91,10 @@ impl<W: Write> PredictionWriter<W> {
             for &number in values.chain(probabilities.by_ref().take(self.probabilities_per_row)) {
                 self.text.push(b',');
                 push_number(&mut self.text, number);
+                spill(&mut self.text, &mut self.out)?;
             }
             self.text.push(b'\n');
+            spill(&mut self.text, &mut self.out)?;
         }
         self.out.write_all(&self.text)
     }

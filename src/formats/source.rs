@@ -1,4 +1,4 @@
-//! Where bytes come from: a file or any reader, unpacked if it is gzip.
+//! Where bytes come from: a file or any reader, unpacked if it is packed.
 
 use std::cell::Cell;
 use std::fs::File;
@@ -6,9 +6,8 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use flate2::read::MultiGzDecoder;
-
 use super::io_error;
+use super::packing::Packing;
 use crate::{Control, Error, Result, limits};
 
 /// A stream to read, with the name that messages give it.
@@ -39,15 +38,17 @@ impl<'a> Source<'a> {
 
     /// The stream's content.
     pub(super) fn unpack(self) -> Result<Input<'a>> {
+        limits::check_spare(0)?;
         let taken = Rc::new(Cell::new(0));
         let reader = Box::new(Counting(self.reader, Rc::clone(&taken)));
         let mut input =
-            Input { name: self.name, reader, size: self.size, taken, given: 0, packed: false };
-        input.packed = input.starts_with(&[0x1f, 0x8b])?;
-        Ok(match input.packed {
-            true => input.through(MultiGzDecoder::new),
-            false => input,
-        })
+            Input { name: self.name, reader, size: self.size, taken, given: 0, packing: None };
+        input.packing = Packing::of(&input.start(Packing::SIGNATURE_BYTES)?);
+        let Some(packing) = input.packing else {
+            return Ok(input);
+        };
+        packing.check_memory()?;
+        Ok(input.through(|packed| packing.decoder(packed)))
     }
 }
 
@@ -70,7 +71,7 @@ pub(super) struct Input<'a> {
     /// Bytes taken from the source, and bytes given out after unpacking.
     taken: Rc<Cell<u64>>,
     given: u64,
-    packed: bool,
+    packing: Option<Packing>,
 }
 
 impl<'a> Input<'a> {
@@ -79,15 +80,14 @@ impl<'a> Input<'a> {
         Self { reader: Box::new(decoder(self.reader)), ..self }
     }
 
-    /// Looks at the next bytes without using them up.
-    pub fn starts_with(&mut self, prefix: &[u8]) -> Result<bool> {
+    /// Up to `count` of the next bytes, without using them up.
+    pub fn start(&mut self, count: usize) -> Result<Vec<u8>> {
         let mut start = Vec::new();
-        let mut head = self.reader.by_ref().take(prefix.len() as u64);
+        let mut head = self.reader.by_ref().take(count as u64);
         (head.read_to_end(&mut start)).map_err(|cause| self.failure(cause))?;
-        let found = start == prefix;
         let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        self.reader = Box::new(Cursor::new(start).chain(rest));
-        Ok(found)
+        self.reader = Box::new(Cursor::new(start.clone()).chain(rest));
+        Ok(start)
     }
 
     /// Reads some bytes into `buffer`; none at the end.
@@ -107,7 +107,7 @@ impl<'a> Input<'a> {
         Ok(count)
     }
 
-    /// Refuses a gzip bomb, of which `lines` lines have been read.
+    /// Refuses a decompression bomb, of which `lines` lines have been read.
     pub fn check_unpacked(&self, lines: usize) -> Result<()> {
         let is_large = self.given > limits::UNPACKED_BYTES || lines > limits::UNPACKED_LINES;
         if is_large && self.given > self.taken.get().saturating_mul(limits::UNPACKED_RATIO) {
@@ -123,10 +123,9 @@ impl<'a> Input<'a> {
     }
 
     fn failure(&self, cause: io::Error) -> Error {
-        if self.packed && cause.raw_os_error().is_none() {
-            let message = format!("the gzip data is cut short or damaged ({cause})");
-            return io_error(&self.name, io::Error::new(ErrorKind::InvalidData, message));
+        match self.packing {
+            Some(packing) => packing.failure(&self.name, cause),
+            None => io_error(&self.name, cause),
         }
-        io_error(&self.name, cause)
     }
 }

@@ -7,8 +7,8 @@ use super::model::Owned;
 use super::problem::{Entries, nodes, own_columns};
 use super::view::Odds;
 use crate::ffi::status::Failure;
-use crate::formats::{LibsvmArrays, ModelFormat};
-use crate::{Kernel, Label, Model, ModelParts, Rows, Schema};
+use crate::formats::{LibsvmArrays, ModelFormat, write_in_place};
+use crate::{Kernel, Label, Model, ModelParts, Rows, Schema, limits};
 
 pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
     let parts = Model::load(path)?.into_parts();
@@ -26,14 +26,15 @@ pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), F
         let vectors = nodes(view.vectors, "a support vector")?;
         (view, model.odds(), vectors)
     };
+    let copy = |values: &[f64]| limits::collect(values.len(), values.iter().copied());
     let mut arrays = LibsvmArrays {
-        sv_coef: view.coefficient_rows().map(<[f64]>::to_vec).collect(),
-        rho: view.rho.to_vec(),
+        sv_coef: view.coefficient_rows().map(copy).collect::<Result<_, _>>()?,
+        rho: copy(view.rho)?,
         ..LibsvmArrays::default()
     };
     match odds {
         Some(Odds::Sigmoids { a, b }) => {
-            (arrays.prob_a, arrays.prob_b) = (Some(a.to_vec()), Some(b.to_vec()));
+            (arrays.prob_a, arrays.prob_b) = (Some(copy(a)?), Some(copy(b)?));
         }
         Some(Odds::Laplace(scale)) => arrays.prob_a = Some(vec![scale]),
         Some(Odds::Marks(marks)) => arrays.prob_density_marks = Some(marks.to_vec()),
@@ -61,5 +62,6 @@ pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), F
         schema,
         summary: None,
     };
-    Ok(Model::new(parts)?.save_as(path, ModelFormat::Libsvm)?)
+    // Callers hold the file open, as they may with LIBSVM, so it cannot be replaced.
+    Ok(write_in_place(path, &Model::new(parts)?.to_bytes(ModelFormat::Libsvm)?)?)
 }

@@ -53,7 +53,7 @@ impl<L: Layout> Owned<L> {
     }
 
     fn without_vectors(parts: &ModelParts, param: svm_parameter) -> Result<Self> {
-        let arrays = LibsvmArrays::of(parts);
+        let arrays = LibsvmArrays::of(parts)?;
         let numbers = |values: &Vec<f64>| block(values.iter().copied());
         let if_there = |values: &Option<Vec<f64>>| values.as_ref().map_or(Ok(null_mut()), numbers);
         let mut owned = Self(zeroed(1)?);

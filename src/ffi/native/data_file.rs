@@ -76,8 +76,8 @@ unsafe fn apply(
     Ok(options)
 }
 
-/// Reads a file to train on: a table or LIBSVM's text, plain or gzipped. The task and kernel of
-/// `params` say what its labels and rows are.
+/// Reads a file to train on: a table or LIBSVM's text, plain or packed by gzip, bzip2 or xz. The
+/// task and kernel of `params` say what its labels and rows are.
 ///
 /// # Safety
 /// `params` and `options` may be NULL, for the defaults. Free `*data` with `smo_data_free`.

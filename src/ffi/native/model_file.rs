@@ -71,7 +71,7 @@ pub unsafe extern "C" fn smo_model_to_bytes(
         // From `malloc`, which remembers the size for `smo_bytes_free`.
         let block = libc::malloc(file.len());
         if block.is_null() {
-            return Err(Error::Limit("the model's file does not fit in memory".into()).into());
+            return Err(Error::OutOfMemory.into());
         }
         block.copy_from_nonoverlapping(file.as_ptr().cast(), file.len());
         (*bytes, *size) = (block, file.len());

@@ -41,6 +41,8 @@ impl Layout {
         let header = header.map(|at| &records[at]);
         if let Some(header) = header {
             width = width.max(header.filled());
+            // The names are copied into the schema, or into maps that match them to a model's.
+            limits::check_spare(384 * width + 4 * header.size())?;
         }
         body.retain(|record| !is_comment(record, width));
         let Some(first) = body.first() else {

@@ -65,6 +65,7 @@ impl Record {
                     limits::COLUMNS
                 )));
             }
+            limits::reserve(&mut self.cells, 1)?;
             self.cells.push((start as u32, end as u32));
             at += 1;
         }

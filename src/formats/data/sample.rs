@@ -32,6 +32,9 @@ impl Sample {
                 (best, best_score) = (sample, score);
             }
         }
+        // Telling the layout takes strings and sets, for each row and each cell of the widest.
+        let widest = best.records.iter().map(|record| 128 * record.len() + 4 * record.size()).max();
+        limits::check_spare(widest.unwrap_or(0) + 192 * best.records.len())?;
         Ok(best)
     }
 
@@ -50,6 +53,7 @@ impl Sample {
                 }
                 Err(other) => return Err(other),
             }
+            limits::reserve(&mut records, 1)?;
             records.push(std::mem::take(&mut record));
         }
         Ok(Self { delimiter, records, fault })

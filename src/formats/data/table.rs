@@ -17,6 +17,7 @@ pub(super) struct TableReader {
     roles: Vec<Role>,
     label: Option<usize>,
     features: usize,
+    /// Empty at prediction. Training reads only once, and takes it.
     schema: Schema,
     targets: Gathered,
     plain: PlainRows,
@@ -59,7 +60,7 @@ impl TableReader {
         control: &Control,
     ) -> Result<Dataset<'static>> {
         let (mut values, mut rows) = (Vec::new(), 0);
-        let mut row = vec![0.0; self.features];
+        let mut row = limits::collect(self.features, std::iter::repeat_n(0.0, self.features))?;
         while span.has_room(rows, values.len())? {
             if !lines.advance(control)? {
                 match self.layout.promise {
@@ -77,7 +78,8 @@ impl TableReader {
         }
         values.shrink_to_fit();
         let rows = Rows::dense(values, self.features)?;
-        Dataset::with_targets(rows, self.targets.take()?)?.with_schema(self.schema.clone())
+        let schema = std::mem::take(&mut self.schema);
+        Dataset::with_targets(rows, self.targets.take()?)?.with_schema(schema)
     }
 
     /// Reads the row that starts on the current line, if one does.

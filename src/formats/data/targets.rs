@@ -91,6 +91,9 @@ impl Gathered {
         if self.spellings.len() > 4 * limits::CLASSES {
             return Err(crate::data::too_many_classes());
         }
+        if self.spellings.len() % 64 == 63 {
+            limits::check_spare(128 * self.spellings.len())?;
+        }
         self.places.insert(cell.into(), self.spellings.len() as u32);
         self.spellings.push(label);
         Ok(self.spellings.len() as u32 - 1)
@@ -126,6 +129,8 @@ impl Gathered {
         {
             return Err(doubt);
         }
+        // Sorting copies the labels twice.
+        limits::check_spare(self.spellings.iter().map(|s| 256 + 2 * s.text().len()).sum())?;
         let of_rows = std::mem::take(&mut self.of_rows);
         Classes::sorted(self.spellings.clone(), of_rows).map(Targets::Classes)
     }

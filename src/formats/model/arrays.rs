@@ -1,7 +1,7 @@
 //! LIBSVM's arrangement of a model's numbers, which its file and its `svm_model` share.
 
 use crate::model::pair_count;
-use crate::{Calibration, Decision, Error, ModelParts, Result, Sigmoid, Task, pairs};
+use crate::{Calibration, Decision, Error, ModelParts, Result, Sigmoid, Task, limits, pairs};
 
 /// The arrays of LIBSVM's `svm_model` with these names, in its signs: a classifier's decision
 /// values are positive for the earlier class.
@@ -24,6 +24,10 @@ fn other_sign(task: Task, value: f64) -> f64 {
     }
 }
 
+fn each<T, U>(items: &[T], change: impl Fn(&T) -> U) -> Result<Vec<U>> {
+    limits::collect(items.len(), items.iter().map(change))
+}
+
 /// How many rows `sv_coef` has.
 pub(super) fn coefficient_rows(task: Task, classes: usize) -> usize {
     match task.is_classification() {
@@ -34,9 +38,12 @@ pub(super) fn coefficient_rows(task: Task, classes: usize) -> usize {
 
 impl LibsvmArrays {
     /// The arrays of a valid model.
-    pub fn of(parts: &ModelParts) -> Self {
+    pub fn of(parts: &ModelParts) -> Result<Self> {
         let (task, classes) = (parts.task, parts.classes.len());
-        let mut sv_coef = vec![vec![0.0; parts.vectors.len()]; coefficient_rows(task, classes)];
+        let count = parts.vectors.len();
+        let zeros = |_| limits::collect(count, std::iter::repeat_n(0.0, count));
+        let mut sv_coef =
+            (0..coefficient_rows(task, classes)).map(zeros).collect::<Result<Vec<_>>>()?;
         let (ranges, mut pairs) = (parts.class_ranges(), pairs(classes));
         for decision in &parts.decisions {
             let pair = pairs.next();
@@ -49,19 +56,19 @@ impl LibsvmArrays {
                 sv_coef[row][vector as usize] = other_sign(task, coefficient);
             }
         }
-        let rho = parts.decisions.iter().map(|d| other_sign(task, d.b));
-        let mut arrays = Self { sv_coef, rho: rho.collect(), ..Self::default() };
+        let rho = each(&parts.decisions, |d| other_sign(task, d.b))?;
+        let mut arrays = Self { sv_coef, rho, ..Self::default() };
         match &parts.calibration {
             Some(Calibration::Sigmoids(sigmoids)) => {
                 // Both the decision value and the class change sides, so the slope stays.
-                arrays.prob_a = Some(sigmoids.iter().map(|s| s.a).collect());
-                arrays.prob_b = Some(sigmoids.iter().map(|s| other_sign(task, s.b)).collect());
+                arrays.prob_a = Some(each(sigmoids, |s| s.a)?);
+                arrays.prob_b = Some(each(sigmoids, |s| other_sign(task, s.b))?);
             }
             Some(Calibration::Laplace(scale)) => arrays.prob_a = Some(vec![*scale]),
             Some(Calibration::Marks(marks)) => arrays.prob_density_marks = Some(marks.to_vec()),
             None => {}
         }
-        arrays
+        Ok(arrays)
     }
 
     /// The decision functions, without their zero coefficients. `class_sizes` is LIBSVM's `nSV`,
@@ -83,22 +90,30 @@ impl LibsvmArrays {
                 "its counts of classes, support vectors and rho values disagree".into(),
             ));
         }
-        let decision = |rho: f64, runs: &[(usize, usize, usize)]| {
+        let decision = |rho: f64, runs: &[(usize, usize, usize)]| -> Result<Decision> {
             let all = runs.iter().flat_map(|&(row, start, size)| {
                 (start as u32..).zip(&self.sv_coef[row][start..start + size])
             });
             let used = all.filter(|&(_, &coefficient)| coefficient != 0.0);
-            let (vectors, coefficients) = used.map(|(v, &c)| (v, other_sign(task, c))).unzip();
-            Decision { vectors, coefficients, b: other_sign(task, rho) }
+            let count = used.clone().count();
+            Ok(Decision {
+                vectors: limits::collect(count, used.clone().map(|(v, _)| v))?,
+                coefficients: limits::collect(count, used.map(|(_, &c)| other_sign(task, c)))?,
+                b: other_sign(task, rho),
+            })
         };
         if !task.is_classification() {
-            return Ok(vec![decision(self.rho[0], &[(0, 0, vectors)])]);
+            return Ok(vec![decision(self.rho[0], &[(0, 0, vectors)])?]);
         }
         let start_of = |end: &mut usize, size: &usize| Some(std::mem::replace(end, *end + size));
         let starts: Vec<usize> = class_sizes.iter().scan(0, start_of).collect();
         let run = |row: usize, class: usize| (row, starts[class], class_sizes[class]);
-        let of_pair = |((i, j), &rho)| decision(rho, &[run(j - 1, i), run(i, j)]);
-        Ok(pairs(classes).zip(&self.rho).map(of_pair).collect())
+        let mut decisions = Vec::new();
+        limits::reserve(&mut decisions, count)?;
+        for ((i, j), &rho) in pairs(classes).zip(&self.rho) {
+            decisions.push(decision(rho, &[run(j - 1, i), run(i, j)])?);
+        }
+        Ok(decisions)
     }
 
     /// The probability data that `task` uses, if it is there.
@@ -115,7 +130,7 @@ impl LibsvmArrays {
             (Some(a), Some(b)) if a.len() == b.len() => {
                 let b = b.iter().map(|&b| other_sign(task, b));
                 let sigmoids = a.iter().zip(b).map(|(&a, b)| Sigmoid { a, b });
-                Ok(Some(Calibration::Sigmoids(sigmoids.collect())))
+                Ok(Some(Calibration::Sigmoids(limits::collect(a.len(), sigmoids)?)))
             }
             _ => Err(miscounted()),
         }

@@ -1,31 +1,68 @@
 //! The little-endian values that our model file is made of.
 
+use std::io;
+
+use crate::formats::BUFFER_BYTES;
 use crate::{Error, Result, limits};
 
-/// Bytes being written.
-#[derive(Default)]
-pub(super) struct Encoder(pub Vec<u8>);
+/// Bytes being written, which go to `send` a piece at a time. Its first error waits for the end.
+pub(super) struct Encoder<'a> {
+    piece: Vec<u8>,
+    send: &'a mut dyn FnMut(&[u8]) -> io::Result<()>,
+    outcome: io::Result<()>,
+}
 
-impl Encoder {
+impl<'a> Encoder<'a> {
+    /// Sends all that `encode` writes.
+    pub fn run(
+        send: &'a mut dyn FnMut(&[u8]) -> io::Result<()>,
+        encode: impl FnOnce(&mut Self),
+    ) -> io::Result<()> {
+        let mut encoder = Self { piece: Vec::new(), send, outcome: Ok(()) };
+        encode(&mut encoder);
+        encoder.send_piece();
+        encoder.outcome
+    }
+
+    fn send_piece(&mut self) {
+        if self.outcome.is_ok() {
+            self.outcome = (self.send)(&self.piece);
+        }
+        self.piece.clear();
+    }
+
+    fn array<T: Copy, const N: usize>(&mut self, items: &[T], encode: impl Fn(T) -> [u8; N]) {
+        for some in items.chunks(BUFFER_BYTES / N) {
+            if self.piece.len() + N * some.len() > BUFFER_BYTES {
+                self.send_piece();
+            }
+            self.piece.extend(some.iter().flat_map(|&item| encode(item)));
+        }
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.array(bytes, u8::to_le_bytes);
+    }
+
     pub fn byte(&mut self, byte: impl Into<u8>) {
-        self.0.push(byte.into());
+        self.bytes(&[byte.into()]);
     }
 
     pub fn count(&mut self, count: usize) {
-        self.0.extend((count as u64).to_le_bytes());
+        self.array(&[count as u64], u64::to_le_bytes);
     }
 
     pub fn indices(&mut self, indices: &[u32]) {
-        self.0.extend(indices.iter().flat_map(|i| i.to_le_bytes()));
+        self.array(indices, u32::to_le_bytes);
     }
 
     pub fn reals(&mut self, reals: &[f64]) {
-        self.0.extend(reals.iter().flat_map(|r| r.to_le_bytes()));
+        self.array(reals, f64::to_le_bytes);
     }
 
     pub fn text(&mut self, text: &str) {
         self.count(text.len());
-        self.0.extend(text.as_bytes());
+        self.bytes(text.as_bytes());
     }
 
     pub fn list<T>(&mut self, items: &[T], mut item: impl FnMut(&mut Self, &T)) {
@@ -61,10 +98,7 @@ impl<'a> Decoder<'a> {
         count: usize,
         decode: impl Fn([u8; N]) -> T,
     ) -> Result<Vec<T>> {
-        let (chunks, mut items) = (self.chunks(count)?, Vec::new());
-        limits::reserve(&mut items, count)?;
-        items.extend(chunks.iter().map(|&bytes| decode(bytes)));
-        Ok(items)
+        limits::collect(count, self.chunks(count)?.iter().map(|&bytes| decode(bytes)))
     }
 
     pub fn byte(&mut self) -> Result<u8> {

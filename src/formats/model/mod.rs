@@ -8,12 +8,12 @@ mod native;
 use std::io::Write;
 use std::path::Path;
 
-#[cfg(feature = "libsvm")]
 pub(crate) use arrays::LibsvmArrays;
 
 use super::lines::Lines;
+use super::sink::InMemory;
 use super::{AtomicFile, Source, in_file, io_error};
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Result, limits};
 
 /// How a model file is written. Reading tells them apart by their content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,11 +45,12 @@ impl Model {
 
     /// Writes the model's file to `out`, which messages call `name`.
     pub fn write(&self, mut out: impl Write, name: &str, format: ModelFormat) -> Result<()> {
+        limits::check_spare(0)?;
         let written = match format {
             ModelFormat::Smo => native::write(self.parts(), &mut out),
             ModelFormat::Libsvm => {
                 ModelFormat::Libsvm.check(self.classes(), self.parts().scaling.is_some())?;
-                libsvm::write(self.parts(), &mut out)
+                libsvm::write(self.parts(), &LibsvmArrays::of(self.parts())?, &mut out)
             }
         };
         written.map_err(|cause| io_error(name, cause))
@@ -57,12 +58,12 @@ impl Model {
 
     /// The bytes of the model's file.
     pub fn to_bytes(&self, format: ModelFormat) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = InMemory::default();
         self.write(&mut bytes, "the model", format)?;
-        Ok(bytes)
+        Ok(bytes.0)
     }
 
-    /// Loads a model file of either format, plain or gzipped.
+    /// Loads a model file of either format, plain or packed by gzip, bzip2 or xz.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::read(Source::open(path)?)
     }
@@ -77,7 +78,7 @@ impl Model {
         let name = source.name.clone();
         let read = || {
             let mut input = source.unpack()?;
-            Model::new(match input.starts_with(native::SIGNATURE)? {
+            Model::new(match input.start(native::SIGNATURE.len())? == native::SIGNATURE {
                 true => native::read(input)?,
                 false => libsvm::read(Lines::new(input))?,
             })

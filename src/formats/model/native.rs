@@ -6,8 +6,8 @@ use super::binary::{Decoder, Encoder, damaged};
 use crate::formats::BUFFER_BYTES;
 use crate::formats::source::Input;
 use crate::{
-    Calibration, ColumnScale, Control, Decision, Error, Kernel, Label, ModelParts, Result, Row,
-    Rows, Scale, Scaling, Schema, Sigmoid, Summary, Task, limits,
+    Calibration, ColumnScale, Control, Decision, Error, Kernel, Label, ModelParts, Result, Rows,
+    Scale, Scaling, Schema, Sigmoid, Summary, Task, limits,
 };
 
 /// The first line is this and the version.
@@ -23,41 +23,32 @@ fn code<T: PartialEq>(choices: &[T], value: T) -> u8 {
 }
 
 pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
-    let mut head = Encoder(SIGNATURE.to_vec());
-    writeln!(head.0, "{VERSION}")?;
-    let mut body = Encoder::default();
-    encode(parts, &mut body);
-    // The support vectors go out a piece at a time, so that saving needs no copy of them.
+    // The body is measured first and then sent a piece at a time, so that saving needs no copy.
     let vectors = &parts.vectors;
-    let vector_bytes = match vectors.is_sparse() {
+    let mut length = match vectors.is_sparse() {
         true => 4 * vectors.len() + 12 * vectors.stored_values(),
         false => 8 * vectors.stored_values(),
     };
-    head.count(body.0.len() + vector_bytes);
-    let mut checksum = crc32fast::Hasher::new();
-    let mut send = |bytes: &mut Vec<u8>| {
-        checksum.update(bytes);
-        out.write_all(bytes).map(|()| bytes.clear())
+    let mut measure = |bytes: &[u8]| {
+        length += bytes.len();
+        Ok(())
     };
-    send(&mut head.0)?;
-    let passes: [fn(&mut Encoder, Row); 3] = [
-        |e, row| e.indices(&[row.values().len() as u32]),
-        |e, row| {
-            if let Row::Sparse(columns, _) = row {
-                e.indices(columns);
-            }
-        },
-        |e, row| e.reals(row.values()),
-    ];
-    for pass in &passes[if vectors.is_sparse() { 0 } else { 2 }..] {
-        for row in vectors.iter() {
-            pass(&mut body, row);
-            if body.0.len() >= BUFFER_BYTES {
-                send(&mut body.0)?;
-            }
-        }
-    }
-    send(&mut body.0)?;
+    Encoder::run(&mut measure, |e| encode(parts, e))?;
+    let mut checksum = crc32fast::Hasher::new();
+    let mut send = |bytes: &[u8]| {
+        checksum.update(bytes);
+        out.write_all(bytes)
+    };
+    Encoder::run(&mut send, |e| {
+        e.bytes(SIGNATURE);
+        e.bytes(format!("{VERSION}\n").as_bytes());
+        e.count(length);
+        encode(parts, e);
+        let (values, starts, columns) = vectors.arrays();
+        starts.windows(2).for_each(|row| e.indices(&[(row[1] - row[0]) as u32]));
+        e.indices(columns);
+        e.reals(values);
+    })?;
     out.write_all(&checksum.finalize().to_le_bytes())
 }
 

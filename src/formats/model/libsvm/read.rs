@@ -1,141 +1,19 @@
-//! LIBSVM's model file.
+//! Reading LIBSVM's model file.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
 use std::str::FromStr;
 
-use super::arrays::{LibsvmArrays, coefficient_rows};
-use crate::formats::decimal::push_number;
+use super::{KEYS, TASKS};
+use crate::control::Control;
+use crate::data::{Label, Rows, Schema};
+use crate::error::{Error, Result};
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
-use crate::formats::{BUFFER_BYTES, counted, quoted};
-use crate::{Control, Error, Kernel, Label, ModelParts, Result, Row, Rows, Schema, Task, limits};
-
-const TASKS: [(Task, &str); 5] = [
-    (Task::CSvc, "c_svc"),
-    (Task::NuSvc, "nu_svc"),
-    (Task::OneClass, "one_class"),
-    (Task::EpsilonSvr, "epsilon_svr"),
-    (Task::NuSvr, "nu_svr"),
-];
-
-const KEYS: [&str; 13] = [
-    "svm_type",
-    "kernel_type",
-    "degree",
-    "gamma",
-    "coef0",
-    "nr_class",
-    "total_sv",
-    "rho",
-    "label",
-    "probA",
-    "probB",
-    "prob_density_marks",
-    "nr_sv",
-];
-
-/// The C `int` that a label is, if it is one.
-pub(super) fn whole_label(label: &Label) -> Option<i32> {
-    let number = label.number()?;
-    Some(number as i32).filter(|&whole| f64::from(whole) == number)
-}
-
-pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
-    let arrays = LibsvmArrays::of(parts);
-    let mut text = header(parts, &arrays)?;
-    let first_index = u32::from(!parts.schema.zero_based);
-    let edges = unused_edges(parts);
-    for (i, row) in parts.vectors.iter().enumerate() {
-        for coefficients in &arrays.sv_coef {
-            push_number(&mut text, coefficients[i]);
-            text.push(b' ');
-        }
-        let mut push = |index: u32, value: f64| {
-            text.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
-            text.push(b':');
-            push_number(&mut text, value);
-            text.push(b' ');
-        };
-        if parts.kernel == Kernel::Precomputed {
-            let column = written(row).next().map_or(0, |entry| entry.0);
-            push(0, f64::from(column) + 1.0);
-        } else {
-            let [before, after] = edges.map(|edge| edge.filter(|_| i == 0).map(|c| (c, 0.0)));
-            for (column, value) in before.into_iter().chain(written(row)).chain(after) {
-                push(column + first_index, value);
-            }
-        }
-        text.push(b'\n');
-        if text.len() >= BUFFER_BYTES {
-            out.write_all(&text)?;
-            text.clear();
-        }
-    }
-    out.write_all(&text)
-}
-
-/// The entries of a row that the file holds: a sparse row's stored zeros, but not a dense row's.
-fn written(row: Row<'_>) -> impl Iterator<Item = (u32, f64)> {
-    (row.entries()).filter(move |entry| entry.1 != 0.0 || matches!(row, Row::Sparse(..)))
-}
-
-/// The file has no place for the width, or for counting from 0. A zero in the first and last
-/// column, where no support vector shows them, keeps both and changes no prediction.
-fn unused_edges(parts: &ModelParts) -> [Option<u32>; 2] {
-    let unused = |&column: &u32| {
-        parts.vectors.iter().all(|row| match row {
-            Row::Dense(_) => row.get(column) == 0.0,
-            Row::Sparse(columns, _) => columns.binary_search(&column).is_err(),
-        })
-    };
-    let first = parts.schema.zero_based.then_some(0);
-    let last = (parts.vectors.features() as u32).checked_sub(1);
-    [first, last.filter(|_| last != first)].map(|edge| edge.filter(unused))
-}
-
-fn header(parts: &ModelParts, arrays: &LibsvmArrays) -> io::Result<Vec<u8>> {
-    let task = TASKS.iter().find(|task| task.0 == parts.task);
-    let (kernel, degree) = match parts.kernel {
-        Kernel::Linear => ("linear", None),
-        Kernel::Polynomial { degree, .. } => ("polynomial", Some(f64::from(degree))),
-        Kernel::Rbf { .. } => ("rbf", None),
-        Kernel::Sigmoid { .. } => ("sigmoid", None),
-        Kernel::Precomputed => ("precomputed", None),
-    };
-    let classifies = parts.task.is_classification();
-    let labels = parts.classes.iter().filter_map(whole_label).map(f64::from);
-    let sizes = parts.class_sizes.iter().map(|&size| size as f64);
-    let classes = if classifies { parts.classes.len() } else { 2 };
-    let one = |value: Option<f64>| value.map(|value| vec![value]);
-    let lists: [Option<Vec<f64>>; 11] = [
-        one(degree),
-        one(parts.kernel.gamma()),
-        one(parts.kernel.coef0()),
-        Some(vec![classes as f64]),
-        Some(vec![parts.vectors.len() as f64]),
-        Some(arrays.rho.clone()),
-        classifies.then(|| labels.collect()),
-        arrays.prob_a.clone(),
-        arrays.prob_b.clone(),
-        arrays.prob_density_marks.clone(),
-        classifies.then(|| sizes.collect()),
-    ];
-    let mut text = Vec::new();
-    writeln!(text, "svm_type {}", task.map_or("", |task| task.1))?;
-    writeln!(text, "kernel_type {kernel}")?;
-    for (key, list) in KEYS[2..].iter().zip(lists) {
-        let Some(list) = list else { continue };
-        text.extend(key.as_bytes());
-        for number in list {
-            text.push(b' ');
-            push_number(&mut text, number);
-        }
-        text.push(b'\n');
-    }
-    text.extend(b"SV\n");
-    Ok(text)
-}
+use crate::formats::model::arrays::{LibsvmArrays, coefficient_rows};
+use crate::formats::{counted, quoted};
+use crate::kernel::Kernel;
+use crate::limits;
+use crate::model::{ModelParts, Task};
 
 /// The lines before `SV`: each key's line number and values.
 struct Header(HashMap<&'static str, (usize, Vec<u8>)>);
@@ -158,7 +36,8 @@ impl Header {
                 None if word == b"SV" => return Ok(Self(keys)),
                 None => return Err(lines.fault(format!(" has an unknown key, {}", quoted(word)))),
                 Some(key) => {
-                    let line = (lines.number(), values.to_vec());
+                    let line =
+                        (lines.number(), limits::collect(values.len(), values.iter().copied())?);
                     if keys.insert(key, line).is_some() {
                         return Err(lines.fault(format!(" repeats {key}")));
                     }
@@ -179,7 +58,10 @@ impl Header {
         let mut values = Vec::new();
         limits::reserve(&mut values, fields(text).count())?;
         for field in fields(text) {
-            let value = str::from_utf8(field).ok().and_then(|f| f.parse().ok());
+            let value = str::from_utf8(field)
+                .ok()
+                .filter(|f| f.len() <= limits::LABEL_BYTES)
+                .and_then(|f| f.parse().ok());
             values.push(value.ok_or_else(|| {
                 Error::Model(format!("line {line}: {key} cannot be {}", quoted(field)))
             })?);
@@ -229,7 +111,7 @@ impl Header {
     }
 }
 
-pub(super) fn read(mut lines: Lines) -> Result<ModelParts> {
+pub(in crate::formats) fn read(mut lines: Lines) -> Result<ModelParts> {
     let header = Header::read(&mut lines)?;
     let (task, kernel) = (header.task()?, header.kernel()?);
     let (mut labels, mut class_sizes, mut decisions) = (Vec::<i32>::new(), Vec::new(), 1);
@@ -306,5 +188,6 @@ fn read_vectors(
         let zero_based = entries.uses_zero();
         return Ok((entries.into_rows(zero_based, 0)?, zero_based));
     }
+    limits::check_spare(16 * own_columns.len())?;
     Ok((Rows::markers(own_columns, 0)?, false))
 }

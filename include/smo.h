@@ -90,6 +90,16 @@ const char *smo_last_error(void);
 #define SMO_DATA_COUNTED 3
 
 /**
+ * Added to a data format: a table's first feature is index 0 of LIBSVM text.
+ */
+#define SMO_ZERO_BASED 256
+
+/**
+ * Added to a data format: a table's first feature is index 1 of LIBSVM text.
+ */
+#define SMO_ONE_BASED 512
+
+/**
  * Header: the table starts with column names.
  */
 #define SMO_WITH_HEADER 1
@@ -318,7 +328,8 @@ typedef struct smo_read_options {
    */
   size_t ignore_count;
   /**
-   * `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`.
+   * `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`. Add
+   * `SMO_ZERO_BASED` or `SMO_ONE_BASED` for the command line's `--zero-based` or `--one-based`.
    */
   int format;
   /**
@@ -525,8 +536,8 @@ const char *smo_data_label(const struct smo_data *data, size_t row);
 void smo_data_free(struct smo_data *data);
 
 /**
- * Reads a file to train on: a table or LIBSVM's text, plain or gzipped. The task and kernel of
- * `params` say what its labels and rows are.
+ * Reads a file to train on: a table or LIBSVM's text, plain or packed by gzip, bzip2 or xz. The
+ * task and kernel of `params` say what its labels and rows are.
  *
  * # Safety
  * `params` and `options` may be NULL, for the defaults. Free `*data` with `smo_data_free`.

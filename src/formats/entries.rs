@@ -38,6 +38,16 @@ impl Entries {
         self.uses_zero
     }
 
+    pub fn greatest(&self) -> usize {
+        self.greatest as usize
+    }
+
+    /// The index of each value that is not zero.
+    pub fn used_indices(&self) -> impl Iterator<Item = usize> {
+        let entries = self.indices.iter().zip(&self.values);
+        entries.filter(|entry| *entry.1 != 0.0).map(|entry| *entry.0 as usize)
+    }
+
     /// Adds the row that `text`, the rest of the current line, spells up to any comment.
     pub fn push(&mut self, mut text: &[u8], lines: &Lines) -> Result<()> {
         let start = self.values.len();

@@ -23,7 +23,7 @@ mod sink;
 mod source;
 
 pub use atomic::AtomicFile;
-pub use data::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
+pub use data::{Batches, Content, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
 #[cfg(feature = "libsvm")]
 pub(crate) use in_place::write_in_place;
 #[cfg(feature = "libsvm")]

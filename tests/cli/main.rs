@@ -9,6 +9,7 @@ mod cases;
 mod export;
 mod inspect;
 mod manners;
+mod overwriting;
 mod plot;
 mod predict;
 mod train;

@@ -71,9 +71,10 @@ fn a_closed_pipe_is_quiet() {
 }
 
 /// Starts a program, and gives it more rows than one batch without ever ending its input.
-fn start_with_endless_input(folder: &Folder, arguments: &str) -> Child {
+fn start_with_endless_input(folder: &Folder, signals: &str, arguments: &str) -> Child {
     folder.write("model", SIGN);
-    let mut command = folder.command(SMO, arguments);
+    let mut command = folder.command("env", &format!("--default-signal {signals}"));
+    command.arg(SMO).args(arguments.split(' '));
     let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
@@ -84,7 +85,7 @@ fn start_with_endless_input(folder: &Folder, arguments: &str) -> Child {
 #[test]
 fn predictions_stream_before_the_input_ends() {
     let folder = Folder::new();
-    let mut child = start_with_endless_input(&folder, "predict - model -");
+    let mut child = start_with_endless_input(&folder, "", "predict - model -");
     let mut first = [0; 4];
     child.stdout.take().unwrap().read_exact(&mut first).unwrap();
     assert_eq!(&first, b"2\n2\n");
@@ -95,10 +96,10 @@ fn predictions_stream_before_the_input_ends() {
 #[test]
 fn an_interruption_leaves_the_old_file_and_no_other() {
     use std::os::unix::process::ExitStatusExt;
-    for signal in [libc::SIGINT, libc::SIGTERM] {
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
         let folder = Folder::new();
         folder.write("out", "old");
-        let mut child = start_with_endless_input(&folder, "predict - model out");
+        let mut child = start_with_endless_input(&folder, "", "predict - model out");
         let written = |name: &String| folder.path(name).metadata().is_ok_and(|m| m.len() > 9999);
         wait_until(|| folder.list().iter().any(written));
         let kill = format!("kill -{signal} {}", child.id());
@@ -108,6 +109,32 @@ fn an_interruption_leaves_the_old_file_and_no_other() {
         assert_eq!(folder.list(), ["model", "out"]);
         assert_eq!(folder.read("out"), "old");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = Folder::new();
+    let mut child =
+        start_with_endless_input(&folder, "--ignore-signal=HUP,INT", "predict - model out");
+    wait_until(|| folder.list().len() > 1);
+    for signal in ["HUP", "INT", "TERM"] {
+        Ran::of(folder.command("sh", "-c").arg(format!("kill -{signal} {}", child.id()))).ok();
+    }
+    wait_until(|| child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGTERM));
+}
+
+#[test]
+fn commands_run_where_no_thread_can_start() {
+    let folder = crate::folder();
+    for arguments in ["tune motors.csv model", "predict motors.csv model out", "export model h"] {
+        // No system has room for such a stack.
+        Ran::of(folder.command(SMO, arguments).env("RUST_MIN_STACK", (1u64 << 60).to_string()))
+            .ok();
+    }
+    assert_eq!(folder.read("out").lines().count(), 180);
 }
 
 #[cfg(target_os = "linux")]

@@ -91,10 +91,11 @@ fn a_sparse_model_predicts_tables() {
 #[test]
 fn unseen_indices_count_in_an_rbf_distance() {
     let usual = ReadOptions::default();
-    for training in ["1 1:1\n2 2:1\n", "1,0,1\n0,1,2\n"] {
+    let from_one = ReadOptions { zero_based: Some(false), ..ReadOptions::default() };
+    for (training, options) in [("1 1:1\n2 2:1\n", &usual), ("1,0,1\n0,1,2\n", &from_one)] {
         let model = trained_on(training, &usual);
         let text = "1 1:1\n1 0:0.5 1:1\n1 1:1 9:2\n1 0:0.5 3:1\n1 0:1 2147483647:1\n";
-        let batch = &batches(text, &usual, &model).unwrap()[0];
+        let batch = &batches(text, options, &model).unwrap()[0];
         let found = model.decision_values(batch.rows(), &Control::default());
         let squared_distances = [0.0, 0.25, 4.0, 2.25, 3.0];
         for (found, squared) in found.unwrap().into_iter().zip(squared_distances) {

@@ -35,6 +35,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
     let formats = [DataFormat::Auto, DataFormat::Table, DataFormat::Libsvm, DataFormat::Counted];
     let options = ReadOptions {
         format: choose.of(&formats),
+        zero_based: None,
         header: choose.of(&[None, Some(true), Some(false)]),
         label: choose.of(&[LabelColumn::Usual, "none".into(), "1".into(), "y".into()]),
         ignore: choose.of(&[vec![], vec!["2".into()], vec!["x".into(), "3".into()]]),

@@ -8,6 +8,7 @@ use std::process::{Command, Output};
 use tempfile::TempDir;
 
 use crate::fuzz_checks::sealed;
+use crate::packed::pack;
 use crate::support::gzip;
 
 /// A folder of files, and a shell in it with 400 MB of address space.
@@ -86,6 +87,54 @@ fn gzip_bombs_end_in_an_error() {
     let endless = gzip(b"smo model 1\n\xff\xff\xff\xff\xff\xff\0\0");
     let machine = Machine::with(&[("bomb", &[endless, bomb("\0")].concat())]);
     machine.refuses("$SMO inspect bomb", "not enough memory");
+}
+
+#[test]
+fn bzip2_and_xz_bombs_end_in_an_error() {
+    for packer in ["bzip2", "xz"] {
+        for (byte, cause) in [(b'\0', "longer than the limit"), (b'\n', "unpacks to more than")] {
+            if let Some(stream) = pack(packer, &[], vec![byte; 1 << 20]) {
+                let machine = Machine::with(&[("bomb", &stream.repeat(8_000))]);
+                machine.refuses("$SMO train bomb model", cause);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_replaced_is_overwritten() {
+    let machine = Machine::with(&[("data", b"1 1:1\n2 1:2\n")]);
+    machine.prints("$SMO train -q data model; mkdir folder; touch folder/model");
+    if !machine.run("unshare -rm mount --bind model folder/model").status.success() {
+        // Some containers forbid mounts to everyone, so this is no failure even in CI.
+        return eprintln!("skipped: it needs leave to mount");
+    }
+    let bind = "mount --bind outside folder/model";
+    let read_only = format!("mount --bind -o ro folder folder && {bind}");
+    for mounts in [bind, &read_only] {
+        for old in ["echo old", "yes old | head -999"] {
+            let train = "$SMO train -q data folder/model";
+            machine.prints(&format!("{old} > outside; unshare -rm sh -c '{mounts} && {train}'"));
+            assert_eq!(machine.file("outside"), machine.file("model"));
+            assert_eq!(machine.prints("ls -A folder"), "model\n");
+        }
+    }
+}
+
+#[test]
+fn a_file_in_a_protected_folder_is_whole_or_unchanged() {
+    let data: String = (0..400).map(|i| format!("{} 1:{i}.5\n", i % 2)).collect();
+    let machine = Machine::with(&[("data", data.as_bytes())]);
+    machine.prints(
+        "$SMO train -q data model; mkdir folder; echo old > folder/model; chmod a-w folder",
+    );
+    let user = "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-dac_override)";
+    machine.refuses(&format!("{user} $SMO train data folder/new"), "Permission denied");
+    let train = format!("{user} $SMO train data folder/model");
+    machine.refuses(&format!("trap '' XFSZ; ulimit -f 2; {train}"), "File too large");
+    assert_eq!(machine.file("folder/model"), b"old\n");
+    machine.prints(&format!("{train} && chmod u+w folder"));
+    assert_eq!(machine.file("folder/model"), machine.file("model"));
 }
 
 #[test]

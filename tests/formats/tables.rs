@@ -157,7 +157,7 @@ fn label_and_ignored_columns_go_by_name_or_number() {
 }
 
 #[test]
-fn labels_are_classes_numbers_or_optional() {
+fn labels_are_classes_or_numbers() {
     let read_as = |labels, text| read_with(text, &ReadOptions { labels, ..ReadOptions::default() });
     assert_eq!(labels(&read("1,a b\n2,a\u{a0}b\n3,c\n").unwrap()), ["a b", "a b", "c"]);
     assert_eq!(values(&read("1,250;a\n2;b\n").unwrap()), [1.25, 2.0]);
@@ -167,11 +167,6 @@ fn labels_are_classes_numbers_or_optional() {
     assert_eq!(labels(&read_as(Labels::Numbers, "1;2,5\n3;2,5\n").unwrap()), ["2.5"; 2]);
     let worded = read_as(Labels::Numbers, "x,y\n1,2\n3,high\n");
     assert_refused(worded, "line 3, column 2 (y) is not a number");
-    let features = |text| read_as(Labels::Optional, text).unwrap().rows().features();
-    assert_eq!(features("1,2,1\n3,4,1\n"), 2);
-    assert_eq!(features("1,2,fine\n3,4,fine\n"), 2);
-    assert_eq!(features("1,2,0.5\n3,4,1\n"), 3);
-    assert_eq!(features("1\n3\n"), 1);
 }
 
 #[test]

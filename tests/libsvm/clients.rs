@@ -132,3 +132,41 @@ fn python_gives_its_usual_results() {
     });
     assert_agree(&found, &expected, "python");
 }
+
+#[test]
+fn perl_gives_its_usual_results() {
+    let found = Command::new("perl")
+        .args(["-MAlgorithm::SVM", "-e1"])
+        .env_remove("LD_LIBRARY_PATH")
+        .output();
+    if !found.is_ok_and(|output| output.status.success()) {
+        return common::skip("libalgorithm-svm-perl");
+    }
+    let folder = folder_with_data("perl");
+    let [found, expected] = [true, false].map(|with_ours| {
+        let printed = c::run(
+            client(Path::new("perl"), &folder, with_ours).arg(c::source("tests/libsvm/client.pl")),
+        );
+        assert_eq!(printed.contains(&format!("library {}", ours(3).display())), with_ours);
+        Vec::from_iter(printed.lines().filter(|line| line.starts_with("labels"))).join("\n")
+    });
+    assert_agree(&found, &expected, "perl");
+}
+
+#[test]
+fn a_model_is_saved_into_the_file_that_the_caller_holds() {
+    let Some(train) = common::program("svm-train") else {
+        return;
+    };
+    let folder = folder_with_data("held");
+    let save = |name| c::run(client(&train, &folder, true).args(["train.txt", name]));
+    save("new");
+    for old in [0, 1 << 20] {
+        fs::write(folder.join("held"), "x".repeat(old)).unwrap();
+        let held = fs::File::open(folder.join("held")).unwrap();
+        save("held");
+        let [found, expected] =
+            [std::io::read_to_string(held), fs::read_to_string(folder.join("new"))];
+        assert!(found.unwrap() == expected.unwrap());
+    }
+}

@@ -220,6 +220,12 @@ static void data_files(void) {
     OK(smo_predict_labels(model, smo_data_rows(data), NULL, predicted));
     CHECK(strcmp(predicted[0], "tall") == 0 && strcmp(predicted[1], "wide") == 0);
     smo_data_free(data);
+    write_file("new.svm", "0:0.5 1:3.5\n");
+    CHECK(smo_data_read_for(model, "new.svm", NULL, &data) == SMO_BAD_DATA);
+    OK(smo_data_read_for(model, "new.svm", &(smo_read_options){.format = SMO_ZERO_BASED}, &data));
+    OK(smo_predict_labels(model, smo_data_rows(data), NULL, predicted));
+    CHECK(strcmp(predicted[0], "tall") == 0);
+    smo_data_free(data);
     write_file("new.csv", "height,depth\n3.5,0.5\n");
     CHECK(smo_data_read_for(model, "new.csv", NULL, &data) == SMO_BAD_DATA);
     CHECK(strstr(smo_last_error(), "width") != NULL);

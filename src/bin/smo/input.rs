@@ -1,13 +1,14 @@
 //! The data file, and the options that say how to read it.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use smo::formats::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, Source, read_dataset};
-use smo::{Control, Dataset, Error, Model, Params, Result, Rows};
+use smo::{Classes, Control, Dataset, Error, Model, Params, Result, Rows, Targets};
 
-use crate::output::failure;
 use crate::settings::{Names, named};
+use crate::streams::{failure, is_dash};
 use crate::{Manner, progress};
 
 const FORMATS: Names<DataFormat> = &[
@@ -20,7 +21,7 @@ const HEADING: &str = "Data options";
 
 #[derive(Args)]
 pub struct Input {
-    /// A table (CSV and the like) or LIBSVM text, plain or gzipped; - is standard input
+    /// A table (CSV and the like) or LIBSVM text, plain or packed (gz, bz2, xz); - is standard input
     #[arg(help_heading = None)]
     pub data: PathBuf,
     /// The column of labels: a name, a number from 1, or `none` [default: the last]
@@ -35,6 +36,12 @@ pub struct Input {
     /// The table starts with data
     #[arg(long, help_heading = HEADING)]
     no_header: bool,
+    /// LIBSVM text counts from index 0, even if it never uses it [default: told from the content]
+    #[arg(long, help_heading = HEADING, overrides_with = "one_based")]
+    zero_based: bool,
+    /// LIBSVM text counts from index 1
+    #[arg(long, help_heading = HEADING)]
+    one_based: bool,
     /// The kind of data file
     #[arg(long, value_name = "FORMAT", help_heading = HEADING)]
     #[arg(value_parser = named(FORMATS), default_value = "auto")]
@@ -52,10 +59,6 @@ pub struct RowWeights {
     /// A file of row weights, one a line
     #[arg(short = 'W', long, value_name = "FILE")]
     pub weight_file: Option<PathBuf>,
-}
-
-pub fn is_dash(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 /// A file, or standard input for `-`.
@@ -95,6 +98,7 @@ impl Input {
             header: (self.header || self.no_header).then_some(self.header),
             label: self.label.as_deref().map(Into::into).unwrap_or_default(),
             ignore: self.ignore.clone(),
+            zero_based: (self.zero_based || self.one_based).then_some(self.zero_based),
             ..usual
         }
     }
@@ -128,14 +132,22 @@ fn weighted_by_column(data: &Dataset<'static>, name: &str) -> Result<Dataset<'st
     let place = (0..).filter(is_feature).nth(column);
     schema.ignored_columns.extend(place);
     schema.ignored_columns.sort_unstable();
-    let (mut values, mut weights) = (Vec::new(), Vec::new());
+    let count = data.rows().len();
+    let (mut values, mut weights) = (room(count * schema.feature_names.len())?, room(count)?);
     for row in data.rows().iter() {
         let others = (0..data.rows().features()).filter(|&j| j != column);
         values.extend(others.map(|j| row.get(j as u32)));
         weights.push(row.get(column as u32));
     }
     let rows = Rows::dense(values, schema.feature_names.len())?;
-    let data = Dataset::with_targets(rows, data.targets().clone())?;
+    let targets = match data.targets() {
+        Targets::Numbers(numbers) => Targets::Numbers(copy(numbers)?.into()),
+        Targets::Classes(classes) => {
+            Targets::Classes(Classes::new(classes.labels().to_vec(), copy(classes.of_rows())?)?)
+        }
+        Targets::None => Targets::None,
+    };
+    let data = Dataset::with_targets(rows, targets)?;
     data.with_schema(schema)?.weighted(weights)
 }
 
@@ -151,7 +163,21 @@ fn read_weights(path: &Path) -> Result<Vec<f64>> {
         let name = path.display();
         return Err(Error::Data(format!("{name}: give one weight a line")));
     }
-    Ok(table.rows().iter().map(|row| row.get(0)).collect())
+    let mut weights = room(table.rows().len())?;
+    weights.extend(table.rows().iter().map(|row| row.get(0)));
+    Ok(weights)
+}
+
+fn room<T>(count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(count).map_err(|_| Error::OutOfMemory)?;
+    Ok(items)
+}
+
+fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    let mut copy = room(items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
 }
 
 /// A data file held in memory, so that even a pipe can be read twice.
@@ -165,7 +191,7 @@ impl Held {
         let mut bytes = Vec::new();
         let (name, read) = match is_dash(path) {
             true => {
-                let read = std::io::copy(&mut std::io::stdin(), &mut bytes);
+                let read = std::io::stdin().read_to_end(&mut bytes);
                 ("standard input".into(), read.map(|_| bytes))
             }
             false => (path.display().to_string(), std::fs::read(path)),

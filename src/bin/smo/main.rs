@@ -10,11 +10,15 @@ mod tune;
 
 mod advice;
 mod describe;
+mod destination;
 mod input;
 mod output;
 mod progress;
 mod report;
 mod settings;
+#[cfg(unix)]
+mod signals;
+mod streams;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

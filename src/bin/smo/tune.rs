@@ -10,6 +10,7 @@ use smo::{Dataset, Error, Grid, KernelKind, Params, Result, Scale, Task, Trial};
 use crate::input::{self, Held, Input, RowWeights};
 use crate::report::Report;
 use crate::settings::{MODEL, SCALES, Settings, named};
+use crate::streams::is_dash;
 use crate::{Manner, advice, describe, progress, train};
 
 const SEARCH: &str = "Values to try [default: chosen from the data]";
@@ -96,7 +97,7 @@ impl Tune {
         report.fact("fit_seconds", seconds);
         let trials = tuned.trials.iter().map(|trial| describe(trial, features));
         report.json_only("trials", trials.collect::<Value>());
-        manner.report(report, input::is_dash(&self.model))
+        manner.report(report, is_dash(&self.model))
     }
 
     /// Reads the data, and lets its labels settle the task if no option has.

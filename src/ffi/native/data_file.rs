@@ -19,6 +19,10 @@ pub const SMO_DATA_TABLE: c_int = 1;
 pub const SMO_DATA_LIBSVM: c_int = 2;
 /// Data format: a table after a first line of `rows,columns`.
 pub const SMO_DATA_COUNTED: c_int = 3;
+/// Added to a data format: a table's first feature is index 0 of LIBSVM text.
+pub const SMO_ZERO_BASED: c_int = 256;
+/// Added to a data format: a table's first feature is index 1 of LIBSVM text.
+pub const SMO_ONE_BASED: c_int = 512;
 /// Header: the table starts with column names.
 pub const SMO_WITH_HEADER: c_int = 1;
 /// Header: the table starts with its first row.
@@ -32,6 +36,11 @@ const FORMATS: Codes<DataFormat> = Codes(
         (SMO_DATA_LIBSVM, DataFormat::Libsvm),
         (SMO_DATA_COUNTED, DataFormat::Counted),
     ],
+);
+
+const FIRST_INDICES: Codes<Option<bool>> = Codes(
+    "choice of first index",
+    &[(SMO_DETECT, None), (SMO_ZERO_BASED, Some(true)), (SMO_ONE_BASED, Some(false))],
 );
 
 const HEADERS: Codes<Option<bool>> = Codes(
@@ -48,7 +57,8 @@ pub struct smo_read_options {
     pub ignore: *const *const c_char,
     /// How many there are.
     pub ignore_count: usize,
-    /// `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`.
+    /// `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`. Add
+    /// `SMO_ZERO_BASED` or `SMO_ONE_BASED` for the command line's `--zero-based` or `--one-based`.
     pub format: c_int,
     /// `SMO_DETECT`, `SMO_WITH_HEADER` or `SMO_WITHOUT_HEADER`.
     pub header: c_int,
@@ -63,7 +73,9 @@ unsafe fn apply(
     // SAFETY: the caller vouches for the struct and its strings.
     unsafe {
         if let Some(given) = given.as_ref() {
-            options.format = FORMATS.value(given.format)?;
+            let first_index = given.format & (SMO_ZERO_BASED | SMO_ONE_BASED);
+            options.format = FORMATS.value(given.format - first_index)?;
+            options.zero_based = FIRST_INDICES.value(first_index)?;
             options.header = HEADERS.value(given.header)?;
             if !given.label.is_null() {
                 options.label = text(given.label, "label")?.into();

@@ -1,13 +1,13 @@
 //! What each column of a table is for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::layout::Layout;
-use super::number::{Spelled, marks_missing};
-use super::sample::{is_label_name, is_name, name};
+use super::names::{is_label_name, is_name, loosely, name, suggests_label};
+use super::number::Spelled;
 use super::{LabelColumn, Labels, ReadOptions};
 use crate::formats::{counted, quoted};
-use crate::{Error, ModelParts, Result, Schema};
+use crate::{Error, Result, Schema};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -21,9 +21,9 @@ pub(super) enum Role {
 
 /// Roles being handed out to the columns of a table.
 pub(super) struct Columns<'a> {
-    layout: &'a Layout,
-    options: &'a ReadOptions,
-    roles: Vec<Option<Role>>,
+    pub layout: &'a Layout,
+    pub options: &'a ReadOptions,
+    pub roles: Vec<Option<Role>>,
 }
 
 impl<'a> Columns<'a> {
@@ -58,8 +58,8 @@ impl<'a> Columns<'a> {
         let wanted = name(given.as_bytes());
         let mut found: Vec<usize> = (0..names.len()).filter(|&c| names[c] == wanted).collect();
         if found.is_empty() {
-            let wanted = wanted.to_lowercase();
-            found.extend((0..names.len()).filter(|&c| names[c].to_lowercase() == wanted));
+            let wanted = loosely(&wanted);
+            found.extend((0..names.len()).filter(|&c| loosely(&names[c]) == wanted));
         }
         let cause = match (&found[..], given.parse::<usize>()) {
             (&[column], _) => return Ok(column),
@@ -73,7 +73,7 @@ impl<'a> Columns<'a> {
         Err(Error::Data(format!("there is no column {given}: {cause}")))
     }
 
-    fn twice(&self, first: usize, second: usize) -> Error {
+    pub fn twice(&self, first: usize, second: usize) -> Error {
         let [first, second] = [first, second].map(|column| self.layout.place(column));
         Error::Data(format!("{first} and {second} have the same name"))
     }
@@ -87,17 +87,17 @@ impl<'a> Columns<'a> {
     }
 
     /// The columns that have no role yet.
-    fn open(&self) -> Vec<usize> {
+    pub fn open(&self) -> Vec<usize> {
         let columns = 0..self.roles.len();
         columns.filter(|&c| self.roles[c].is_none()).collect()
     }
 
-    fn make_features(&mut self) {
+    pub fn make_features(&mut self) {
         let open = self.roles.iter_mut().filter(|role| role.is_none());
         (open.zip(0..)).for_each(|(role, feature)| *role = Some(Role::Feature(feature)));
     }
 
-    fn finish(self) -> Vec<Role> {
+    pub fn finish(self) -> Vec<Role> {
         let roles = self.roles.into_iter();
         roles.map(|role| role.unwrap_or(Role::Ignored)).collect()
     }
@@ -105,9 +105,11 @@ impl<'a> Columns<'a> {
     /// The roles in a training file, and what its model should remember of them.
     pub fn for_training(mut self, labels: Labels) -> Result<(Vec<Role>, Schema)> {
         let needs_labels = labels != Labels::Optional;
-        self.refuse_misplaced_label()?;
+        self.refuse_misplaced_label(needs_labels)?;
         match (&self.options.label, self.open().last()) {
-            (LabelColumn::Usual, Some(&last)) if needs_labels || !self.has_measurements(last) => {
+            (LabelColumn::Usual, Some(&last))
+                if needs_labels || self.is_optional_label(last)? =>
+            {
                 self.roles[last] = Some(Role::Label);
             }
             (LabelColumn::None, _) if needs_labels => {
@@ -124,7 +126,8 @@ impl<'a> Columns<'a> {
         }
         self.make_features();
         let names = self.layout.names();
-        let (roles, mut schema) = (self.finish(), Schema::default());
+        let zero_based = self.options.zero_based == Some(true) && !self.options.precomputed;
+        let (roles, mut schema) = (self.finish(), Schema { zero_based, ..Schema::default() });
         let kept = (0..roles.len()).filter(|&column| roles[column] != Role::Blank);
         for (place, column) in kept.enumerate() {
             let name = names.get(column).cloned();
@@ -137,13 +140,19 @@ impl<'a> Columns<'a> {
         Ok((roles, schema))
     }
 
-    /// Stops a column called "label" from becoming a feature while the last one is learnt.
-    fn refuse_misplaced_label(&self) -> Result<()> {
+    /// Stops a column called "label" from becoming a feature.
+    fn refuse_misplaced_label(&self, needs_labels: bool) -> Result<()> {
         let (open, names) = (self.open(), self.layout.names());
-        let is_plain = |name: &String| ["label", "target"].contains(&&*name.to_lowercase());
-        let named = open.iter().find(|&&c| names.get(c).is_some_and(is_plain));
-        match (&self.options.label, named, open.last()) {
-            (LabelColumn::Usual, Some(&named), Some(&last)) if !self.is_called_label(last) => {
+        let Some((&last, others)) = open.split_last().filter(|_| !names.is_empty()) else {
+            return Ok(());
+        };
+        let is_plain = |&&column: &&usize| match &*names[column].to_lowercase() {
+            "label" | "target" => true,
+            _ => !needs_labels && self.looks_like_label(column),
+        };
+        let is_last = self.is_called_label(last) || !needs_labels && self.looks_like_label(last);
+        match others.iter().find(is_plain) {
+            Some(&named) if self.options.label == LabelColumn::Usual && !is_last => {
                 let [named, last] = [named, last].map(|column| self.layout.place(column));
                 Err(Error::Data(format!(
                     "the label is usually last, in {last}, but {named} looks like it; \
@@ -154,148 +163,58 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// Whether a column holds numbers unlike labels: fractions, or many different ones.
-    fn has_measurements(&self, column: usize) -> bool {
-        const MOST_LABELS: usize = 20;
-        let cells = || self.layout.column(column);
-        let spelled = || cells().map(|cell| self.layout.notation.read(cell));
-        let is_fraction = |s| matches!(s, Spelled::Number(number) if number.fract() != 0.0);
-        let is_varied = || cells().collect::<HashSet<_>>().len() > MOST_LABELS;
-        let is_alone = self.open().len() == 1;
-        is_alone
-            || !self.is_called_label(column)
-                && spelled().any(Spelled::is_numeric)
-                && (spelled().any(is_fraction) || is_varied())
-    }
-
-    fn is_called_label(&self, column: usize) -> bool {
-        (self.layout.names().get(column)).is_some_and(|name| is_label_name(name))
-    }
-
-    /// The roles in a file that `model` is to predict.
-    pub fn for_model(mut self, model: &ModelParts) -> Result<Vec<Role>> {
-        if self.layout.header.is_some() && !model.schema.feature_names.is_empty() {
-            self.match_names(&model.schema)?;
+    /// Whether the `last` column is a label, in a task that needs none.
+    fn is_optional_label(&self, last: usize) -> Result<bool> {
+        let name = self.layout.names().get(last).filter(|name| is_name(name.as_bytes()));
+        if self.open().len() == 1 {
+            Ok(false)
+        } else if self.looks_like_label(last) || !self.spelled(last).any(Spelled::is_numeric) {
+            Ok(true)
+        } else if self.has_measurements(last) || name.is_some_and(|name| !suggests_label(name)) {
+            Ok(false)
+        } else if self.layout.promise.is_some() {
+            Ok(true)
         } else {
-            self.match_places(model)?;
+            Err(Error::Data(format!(
+                "{} holds a few whole numbers, so it could be a label or a feature; \
+                 give --label {} if it is a label, and --label none if not",
+                self.layout.place(last),
+                last + 1
+            )))
         }
-        // Labels left to be filled in are no labels.
-        let is_class = |cell: &[u8]| model.classes.iter().any(|c| c.text().as_bytes() == cell);
-        let is_gap = |cell: &[u8]| marks_missing(cell) && !is_class(cell);
-        if let Some(label) = self.roles.iter().position(|&r| r == Some(Role::Label))
-            && self.layout.column(label).any(is_gap)
-        {
-            self.roles[label] = None;
-        }
-        Ok(self.finish())
     }
 
-    fn match_names(&mut self, schema: &Schema) -> Result<()> {
-        let features = (0..).map(Role::Feature).zip(&schema.feature_names);
-        let is_usual = self.options.label == LabelColumn::Usual;
-        let label = schema.label_name.iter().filter(|_| is_usual);
-        let mut wanted: Vec<_> = features.chain(label.map(|l| (Role::Label, l))).collect();
+    /// Whether a column's name says label, or suggests it and its values agree.
+    pub fn looks_like_label(&self, column: usize) -> bool {
         let names = self.layout.names();
-        for spell in [str::to_owned, str::to_lowercase] {
-            // Columns of one name are taken in their order.
-            let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-            for &column in self.open().iter().rev() {
-                (by_name.entry(spell(&names[column])).or_default()).push(column);
-            }
-            let mut taken = Vec::new();
-            wanted.retain(|&(role, name)| {
-                let column = by_name.get_mut(&spell(name)).and_then(Vec::pop);
-                taken.extend(column.map(|column| (column, role)));
-                column.is_none()
-            });
-            for (column, role) in taken {
-                if let Some(&twin) = by_name[&spell(&names[column])].last() {
-                    return Err(self.twice(column, twin));
-                }
-                self.roles[column] = Some(role);
-            }
-        }
-        wanted.retain(|&(role, _)| role != Role::Label);
-        if wanted.is_empty() {
-            return Ok(());
-        }
-        Err(Error::Data(format!(
-            "the header on line {} lacks {} that the model was trained on: {}",
-            self.layout.header.as_ref().map_or(1, |header| header.0),
-            counted(wanted.len(), "column"),
-            listed(wanted.iter().map(|&(_, name)| name))
-        )))
+        let is_axis = || loosely(&names[column]) == "y" && names.iter().any(|n| loosely(n) == "x");
+        self.is_called_label(column)
+            || names.get(column).is_some_and(|name| suggests_label(name))
+                && !is_axis()
+                && !self.has_measurements(column)
     }
 
-    fn match_places(&mut self, model: &ModelParts) -> Result<()> {
-        let (schema, features) = (&model.schema, model.vectors.features());
-        let is_usual = self.options.label == LabelColumn::Usual;
-        if !self.roles.contains(&Some(Role::Ignored)) {
-            self.ignore_as_trained(schema, features)?;
-        }
-        let open = self.open();
-        let called_label = open.iter().find(|&&column| self.is_called_label(column));
-        let as_trained = schema.label_column.map_or(features, |label| {
-            label - (schema.ignored_columns.iter().take(label)).filter(|&&c| c < label).count()
-        });
-        let label = match open.len() {
-            _ if !is_usual => None,
-            count if count == features + 1 => match schema.label_column {
-                Some(_) => open.get(as_trained.min(features)),
-                None => called_label.or(open.last()),
-            },
-            _ => called_label.filter(|&column| Some(column) == open.last()),
-        };
-        if let Some(&label) = label {
-            self.roles[label] = Some(Role::Label);
-        }
-        let found = self.open().len();
-        // Sparse training rows may never have shown their last columns.
-        let may_be_wider = model.vectors.is_sparse() && (!is_usual || label.is_some());
-        if found == 0 || found < features || found > features && !may_be_wider {
-            return Err(Error::Data(format!(
-                "line {} has {} to use, but the model takes {}, with or without a label; \
-                 --label and --ignore say what the others are",
-                self.layout.body[0].line,
-                counted(found, "column"),
-                counted(features, "feature"),
-            )));
-        }
-        self.make_features();
-        Ok(())
+    /// Whether a column holds numbers unlike labels: fractions, or many different ones.
+    pub fn has_measurements(&self, column: usize) -> bool {
+        const MOST_LABELS: usize = 20;
+        let is_fraction = |s| matches!(s, Spelled::Number(number) if number.fract() != 0.0);
+        let is_varied = || self.layout.column(column).collect::<HashSet<_>>().len() > MOST_LABELS;
+        self.spelled(column).any(Spelled::is_numeric)
+            && (self.spelled(column).any(is_fraction) || is_varied())
     }
 
-    /// Ignores the columns that training did, if the table is wide enough to have them.
-    fn ignore_as_trained(&mut self, schema: &Schema, features: usize) -> Result<()> {
-        let is_kept = |&column: &usize| self.roles[column] != Some(Role::Blank);
-        let kept: Vec<usize> = (0..self.roles.len()).filter(is_kept).collect();
-        let unlabelled = features + schema.ignored_columns.len();
-        let absent_label = match (schema.label_column, &self.options.label) {
-            (Some(_), _) if kept.len() == unlabelled + 1 => None,
-            (_, LabelColumn::Given(_)) => return Ok(()),
-            _ if kept.len() != unlabelled => return Ok(()),
-            (Some(_), LabelColumn::Usual) if unlabelled == features + 1 => {
-                return Err(Error::Data(format!(
-                    "line {} has one column more than the model's {}: if it is the label, \
-                     give it to --label, and if it is the column ignored in training, to --ignore",
-                    self.layout.body[0].line,
-                    counted(features, "feature")
-                )));
-            }
-            (label, _) => label,
-        };
-        for &place in &schema.ignored_columns {
-            let place = place - usize::from(absent_label.is_some_and(|label| label < place));
-            if let Some(&column) = kept.get(place) {
-                self.roles[column].get_or_insert(Role::Ignored);
-            }
-        }
-        Ok(())
+    /// What a column's first cells spell.
+    pub fn spelled(&self, column: usize) -> impl Iterator<Item = Spelled> {
+        self.layout.column(column).map(|cell| self.layout.notation.read(cell))
+    }
+
+    pub fn is_called_label(&self, column: usize) -> bool {
+        (self.layout.names().get(column)).is_some_and(|name| is_label_name(name))
     }
 }
 
 /// The first few of some names, for a message.
-fn listed<'n>(names: impl ExactSizeIterator<Item = &'n String>) -> String {
+pub(super) fn listed<'n>(names: impl ExactSizeIterator<Item = &'n String>) -> String {
     const SHOWN: usize = 12;
     let more = if names.len() > SHOWN { ", ..." } else { "" };
     names.take(SHOWN).map(quoted).collect::<Vec<_>>().join(", ") + more

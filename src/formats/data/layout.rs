@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::hashed::{self, Heading, Wording};
+use super::names::{is_label_name, is_name, loosely, name};
 use super::number::{Notation, Spelled};
 use super::record::{Record, SPACES};
-use super::sample::{Sample, is_label_name, is_name, name, numbers, spelled};
+use super::sample::{Sample, numbers, spelled};
 use super::{DataFormat, LabelColumn, Purpose, ReadOptions};
 use crate::formats::counted;
-use crate::{Error, Result, limits};
+use crate::formats::lines::Lines;
+use crate::{Control, Error, Result, limits};
 
 /// The shape of a table.
 pub(super) struct Layout {
@@ -24,20 +27,32 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn of(sample: Sample, options: &ReadOptions, purpose: Purpose) -> Result<Self> {
-        let Sample { delimiter, mut records, fault } = sample;
+    pub fn of(
+        lines: &mut Lines,
+        options: &ReadOptions,
+        purpose: Purpose,
+        control: &Control,
+    ) -> Result<Self> {
+        let Sample { delimiter, mut records, fault } = Sample::take(lines, control)?;
         let promise = take_promise(&mut records, options.format, purpose)?;
         let (mut width, first_numbers) = find_numbers(&records);
         let (above, below) = records.split_at(first_numbers);
         let mut header = best_header(above, width, delimiter);
+        let titles = above.iter().take_while(|r| is_title(r, width, delimiter)).count();
+        let mut heading = None;
+        if header.is_none() && options.header != Some(false) && !below.is_empty() {
+            let find = |lines: &mut Lines| {
+                hashed::heading(lines, &records[titles], width, delimiter, control)
+            };
+            heading = lines.look_ahead(find)?.filter(|found| heads(found, below, options, purpose));
+        }
         match options.header {
             Some(false) => header = None,
-            _ if header.is_some() || below.is_empty() => {}
+            _ if header.is_some() || heading.is_some() || below.is_empty() => {}
             None if !is_header_of_numbers(below, options, purpose)? => {}
             _ => header = Some(first_numbers),
         }
-        let titles = above.iter().take_while(|r| is_title(r, width, delimiter));
-        let mut body = records.split_off(header.map_or(titles.count(), |at| at + 1));
+        let mut body = records.split_off(header.map_or(titles, |at| at + 1));
         let header = header.map(|at| &records[at]);
         if let Some(header) = header {
             width = width.max(header.filled());
@@ -68,7 +83,8 @@ impl Layout {
             delimiter,
             notation: Notation::of(body.iter().flat_map(Record::cells), delimiter),
             width,
-            header: header.map(|header| (header.line, names(header))),
+            header: (header.map(|header| (header.line, names(header))))
+                .or(heading.map(|heading| (heading.line, heading.names))),
             promise,
             body,
         })
@@ -95,7 +111,7 @@ impl Layout {
 
 /// Whether a row that starts with `#` is no row of this table.
 pub(super) fn is_comment(record: &Record, width: usize) -> bool {
-    record.starts_with_hash() && !(record.filled()..=record.len()).contains(&width)
+    record.starts_with_hash() && !record.fits(width)
 }
 
 pub(super) fn broken_promise((line, rows): (usize, usize), found: usize) -> Error {
@@ -185,6 +201,32 @@ fn best_header(above: &[Record], width: usize, delimiter: u8) -> Option<usize> {
     Some(best)
 }
 
+/// Whether a line that starts with `# ` is the header of `rows`.
+fn heads(heading: &Heading, rows: &[Record], options: &ReadOptions, purpose: Purpose) -> bool {
+    let has_own = rows[0].cells().any(is_name)
+        && matches!(is_header_of_numbers(rows, options, purpose), Ok(true));
+    let trained = purpose.model.map_or(&[][..], |m| &m.schema.feature_names);
+    let present: HashSet<String> = heading.names.iter().map(|name| loosely(name)).collect();
+    let is_trained = !trained.is_empty() && trained.iter().all(|t| present.contains(&loosely(t)));
+    let is_asked_for = options.header == Some(true) && !is_ordered(&values(&rows[0]));
+    !has_own && (heading.wording != Wording::Prose || is_trained || is_asked_for)
+}
+
+fn value(cell: &[u8]) -> Option<f64> {
+    match spelled(cell) {
+        Spelled::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+fn values(record: &Record) -> Vec<f64> {
+    record.cells().filter_map(value).collect()
+}
+
+fn is_ordered(values: &[f64]) -> bool {
+    values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b)
+}
+
 /// Whether a row above a table without a header can be passed over.
 fn is_title(record: &Record, width: usize, delimiter: u8) -> bool {
     let is_one_piece = record.filled() == 1 || delimiter == SPACES || record.starts_with_hash();
@@ -201,13 +243,8 @@ fn is_header_of_numbers(rows: &[Record], options: &ReadOptions, purpose: Purpose
     if !trained.is_empty() && trained.iter().all(|name| present.contains(name)) {
         return Ok(true);
     }
-    let value = |cell| match spelled(cell) {
-        Spelled::Number(number) => Some(number),
-        _ => None,
-    };
-    let values: Vec<f64> = first.cells().filter_map(value).collect();
-    let is_ordered = values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
-    if rest.is_empty() || !is_ordered {
+    let values = values(first);
+    if rest.is_empty() || !is_ordered(&values) {
         return Ok(false);
     }
     let counts_up = values.len() >= 2 && (0..).zip(&values).all(|(i, &v)| v == f64::from(i));

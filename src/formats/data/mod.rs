@@ -1,7 +1,12 @@
 //! Data files: one reader, for a whole file or a batch at a time.
 
 mod columns;
+mod content;
+mod first_index;
+mod hashed;
 mod layout;
+mod matching;
+mod names;
 mod number;
 mod options;
 mod plain;
@@ -11,6 +16,7 @@ mod sparse;
 mod table;
 mod targets;
 
+pub use content::Content;
 pub use options::{DataFormat, LabelColumn, Labels, ReadOptions};
 use sparse::SparseReader;
 use table::TableReader;
@@ -150,11 +156,11 @@ impl<'a> Reader<'a> {
         control: &Control,
     ) -> Result<Self> {
         let mut lines = Lines::new(source.unpack()?);
-        while lines.advance(control)? && is_remark(lines.text().trim_ascii_start()) {}
-        refuse_other_files(lines.text())?;
-        lines.step_back();
+        refuse_other_files(&first_content(&mut lines, control)?)?;
         let is_sparse = match options.format {
-            DataFormat::Auto => lines.look_ahead(|lines| is_sparse(lines, purpose, control))?,
+            DataFormat::Auto => {
+                lines.look_ahead(|lines| is_sparse(lines, purpose.model, control))?
+            }
             format => format == DataFormat::Libsvm,
         };
         let parser = match is_sparse {
@@ -180,6 +186,29 @@ fn no_data() -> Error {
     Error::Data("the file has no data".into())
 }
 
+/// The start of the first line that is no remark. Remarks may be a table's header or rows, so
+/// `lines` passes them only if they fill all that it can look ahead at.
+fn first_content(lines: &mut Lines, control: &Control) -> Result<Vec<u8>> {
+    let start = |lines: &Lines| Vec::from_iter(lines.text().iter().take(1 << 16).copied());
+    let in_sight = lines.look_ahead(|lines| {
+        let mut may_be_rows = false;
+        while lines.peek(control)? {
+            if !is_remark(lines.text().trim_ascii_start()) {
+                return Ok(Some(start(lines)));
+            }
+            may_be_rows = may_be_rows || lines.text().iter().any(u8::is_ascii_digit);
+        }
+        Ok(may_be_rows.then(Vec::new))
+    })?;
+    if let Some(line) = in_sight {
+        return Ok(line);
+    }
+    while lines.advance(control)? && is_remark(lines.text().trim_ascii_start()) {}
+    let line = start(lines);
+    lines.step_back();
+    Ok(line)
+}
+
 /// Names the files that are given as data by mistake, from their first line.
 fn refuse_other_files(line: &[u8]) -> Result<()> {
     let cause = if super::model::is_first_line(line) {
@@ -195,7 +224,7 @@ fn refuse_other_files(line: &[u8]) -> Result<()> {
 }
 
 /// Whether the first lines are mostly LIBSVM text.
-fn is_sparse(lines: &mut Lines, purpose: Purpose, control: &Control) -> Result<bool> {
+fn is_sparse(lines: &mut Lines, model: Option<&ModelParts>, control: &Control) -> Result<bool> {
     const ENOUGH: usize = 20;
     let (mut sparse, mut other) = (0, 0);
     while sparse + other < ENOUGH && lines.peek(control)? {
@@ -206,13 +235,13 @@ fn is_sparse(lines: &mut Lines, purpose: Purpose, control: &Control) -> Result<b
         }
     }
     // Lines of one word are the labels of rows of zeros, or a table of one column.
-    let model = purpose.model.map(|model| &model.vectors);
+    let model = model.map(|model| &model.vectors);
     let suits_zeros = model.is_some_and(|rows| rows.is_sparse() && rows.features() != 1);
     Ok(sparse >= other && (sparse > 0 || suits_zeros))
 }
 
-/// Whether a line, after its indent, is nothing in any format: blank, a comment, or the fence
-/// around text copied from Markdown.
+/// Whether a line, after its indent, is blank, a comment, or the fence around text copied from
+/// Markdown. A table takes back the [`hashed`] lines that fit it.
 #[inline]
 fn is_remark(line: &[u8]) -> bool {
     matches!(line, [] | [b'#'] | [b'#', b' ' | b'#', ..] | [b'`', b'`', b'`', ..])

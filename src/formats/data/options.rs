@@ -25,7 +25,8 @@ pub enum Labels {
     /// Regression targets.
     Numbers,
     /// Not needed, as for one-class: kept if all are numbers. A table's last column is then a
-    /// feature if it holds measurements.
+    /// feature, unless it holds text or its name says label. If it has no name and a few whole
+    /// numbers, [`ReadOptions::label`] must decide.
     Optional,
 }
 
@@ -72,6 +73,9 @@ pub struct ReadOptions {
     pub label: LabelColumn,
     /// A table's columns to drop: names, or else numbers from 1.
     pub ignore: Vec<String>,
+    /// Whether a table's first feature is index 0 of LIBSVM text, or index 1. `None` tells it from
+    /// the content, and refuses a file whose columns might shift.
+    pub zero_based: Option<bool>,
     /// What the labels are. At prediction the model decides.
     pub labels: Labels,
     /// Whether rows hold kernel values, after `0:serial` in LIBSVM text. At prediction the model

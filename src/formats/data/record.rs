@@ -17,6 +17,11 @@ pub(super) fn ends_cell(byte: u8, delimiter: u8) -> bool {
     byte == delimiter || delimiter == SPACES && byte == b'\t'
 }
 
+/// Whether a line starts with `# `, as comments and some headers and ids do.
+pub(super) fn is_hashed(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"# ")
+}
+
 /// A row's cells, without their quotes and the white space around them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
@@ -32,6 +37,21 @@ impl Record {
         if super::is_remark(lines.text().trim_ascii_start()) {
             return Ok(false);
         }
+        self.split_cells(lines, delimiter, control)
+    }
+
+    /// Splits the current line alone, if it starts with `# ` and could be a row.
+    pub fn split_hashed(&mut self, lines: &mut Lines, delimiter: u8) -> Result<bool> {
+        if !is_hashed(lines.text()) {
+            return Ok(false);
+        }
+        match self.split_cells(lines, delimiter, &Control::default()) {
+            Err(Error::Data(_) | Error::Limit(_)) => Ok(false),
+            outcome => outcome,
+        }
+    }
+
+    fn split_cells(&mut self, lines: &mut Lines, delimiter: u8, control: &Control) -> Result<bool> {
         self.line = lines.number();
         self.text.clear();
         self.cells.clear();
@@ -96,6 +116,7 @@ impl Record {
             match self.text[at..] {
                 [b'"', b'"', ..] => at += 2,
                 [_, ..] => return Ok(at),
+                [] if is_hashed(&self.text) => return Err(self.unclosed()),
                 [] => match lines.extend(control) {
                     Ok(true) => self.copy_rest(lines)?,
                     Ok(false) | Err(Error::Limit(_)) => return Err(self.unclosed()),
@@ -147,7 +168,12 @@ impl Record {
 
     /// Whether it would be a comment, if it does not fit the table.
     pub fn starts_with_hash(&self) -> bool {
-        self.text.starts_with(b"#")
+        self.text.starts_with(b"#") || is_hashed(&self.text)
+    }
+
+    /// Whether it has `width` cells, apart from empty ones at the end.
+    pub fn fits(&self, width: usize) -> bool {
+        (self.filled()..=self.len()).contains(&width)
     }
 
     /// The bytes that it takes in the file.

@@ -1,6 +1,6 @@
 //! The first rows of a table, and the delimiter that suits them.
 
-use super::number::{Notation, Spelled, marks_missing};
+use super::number::{Notation, Spelled};
 use super::record::{Record, SPACES};
 use crate::formats::lines::Lines;
 use crate::{Control, Error, Result, limits};
@@ -14,9 +14,23 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// Tries each delimiter, and keeps the one that brings out most numbers.
+    /// Lines that start with `# ` are left out, unless only they have numbers.
     pub fn take(lines: &mut Lines, control: &Control) -> Result<Self> {
-        let mut with = |delimiter| lines.look_ahead(|lines| Self::with(delimiter, lines, control));
+        let plain = Self::best(false, lines, control)?;
+        if plain.records.iter().any(|record| numbers(record) > 0) {
+            return Ok(plain);
+        }
+        let all = Self::best(true, lines, control)?;
+        Ok(if all.score().0 > 0 { all } else { plain })
+    }
+
+    /// Tries each delimiter, and keeps the one that brings out most numbers.
+    fn best(hashed: bool, lines: &mut Lines, control: &Control) -> Result<Self> {
+        let mut with = |delimiter| {
+            lines.look_ahead(|lines| {
+                Self::with(delimiter, hashed && delimiter != SPACES, lines, control)
+            })
+        };
         let mut best = with(b'\t')?;
         let mut best_score = best.score();
         for delimiter in [b';', b',', b'|', SPACES] {
@@ -38,13 +52,15 @@ impl Sample {
         Ok(best)
     }
 
-    fn with(delimiter: u8, lines: &mut Lines, control: &Control) -> Result<Self> {
+    fn with(delimiter: u8, hashed: bool, lines: &mut Lines, control: &Control) -> Result<Self> {
         const ENOUGH_ROWS: usize = 25;
         const ENOUGH_BYTES: usize = 32 << 10;
         let (mut records, mut record, mut fault) = (Vec::new(), Record::default(), None);
         let mut bytes = 0;
         while (records.len() < ENOUGH_ROWS || bytes < ENOUGH_BYTES) && lines.peek(control)? {
-            match record.split(lines, delimiter, control) {
+            let is_hashed_row =
+                hashed && record.split_hashed(lines, delimiter)? && numbers(&record) > 0;
+            match if is_hashed_row { Ok(true) } else { record.split(lines, delimiter, control) } {
                 Ok(false) => continue,
                 Ok(true) => bytes += record.size(),
                 Err(error @ Error::Data(_)) => {
@@ -74,21 +90,4 @@ pub(super) fn spelled(cell: &[u8]) -> Spelled {
 /// How many of a row's cells are meant as numbers.
 pub(super) fn numbers(record: &Record) -> usize {
     record.cells().filter(|c| spelled(c).is_numeric()).count()
-}
-
-/// Whether a cell is text that could name a column.
-pub(super) fn is_name(cell: &[u8]) -> bool {
-    spelled(cell) == Spelled::Text && !marks_missing(cell)
-}
-
-/// A cell as a column's name, on one line.
-pub(super) fn name(cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(&cell[..cell.len().min(limits::LABEL_BYTES)]);
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Whether a column's name says that it holds labels.
-pub(super) fn is_label_name(name: &str) -> bool {
-    const NAMES: [&str; 6] = ["label", "class", "target", "category", "species", "outcome"];
-    NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(name))
 }

@@ -1,5 +1,6 @@
 //! Reading LIBSVM's sparse text.
 
+use super::first_index::Indexing;
 use super::number::Notation;
 use super::targets::Gathered;
 use super::{LabelColumn, Labels, Purpose, ReadOptions, Span, is_remark};
@@ -14,8 +15,9 @@ pub(super) struct SparseReader {
     /// Whether rows start with a label, as the first one did.
     labelled: Option<bool>,
     precomputed: bool,
-    /// At prediction, the model's width and whether it counts from index 0.
-    trained: Option<(usize, bool)>,
+    /// At prediction, the model's width.
+    trained: Option<usize>,
+    indexing: Indexing,
 }
 
 impl SparseReader {
@@ -31,7 +33,8 @@ impl SparseReader {
             needs_labels: model.is_none() && purpose.labels != Labels::Optional,
             labelled: None,
             precomputed: purpose.precomputed,
-            trained: model.map(|m| (m.vectors.features(), m.schema.zero_based)),
+            trained: model.map(|m| m.vectors.features()),
+            indexing: Indexing::new(options, model)?,
         })
     }
 
@@ -60,11 +63,13 @@ impl SparseReader {
                 rest = after;
             }
             entries.push(rest, lines)?;
+            if let Some(objection) = self.indexing.objection(&entries) {
+                return Err(lines.fault(format!(" has index 0, {objection}")));
+            }
             span.add(lines.number());
         }
-        let own = (0, entries.uses_zero() && !self.precomputed);
-        let (width, zero_based) = self.trained.unwrap_or(own);
-        let rows = entries.into_rows(zero_based, width)?;
+        let zero_based = self.indexing.is_zero_based(&entries)?;
+        let rows = entries.into_rows(zero_based, self.trained.unwrap_or(0))?;
         let (serial, line) = greatest_serial;
         if serial > rows.features() {
             return Err(Error::Data(format!(

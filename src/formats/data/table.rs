@@ -1,11 +1,12 @@
 //! Reading the rows of a table.
 
 use super::columns::{Columns, Role};
+use super::hashed::HashedRows;
 use super::layout::{Layout, broken_promise, is_comment};
 use super::number::{self, Spelled};
 use super::plain::PlainRows;
 use super::record::Record;
-use super::sample::{Sample, numbers};
+use super::sample::numbers;
 use super::targets::Gathered;
 use super::{Purpose, ReadOptions, Span};
 use crate::formats::lines::Lines;
@@ -21,6 +22,7 @@ pub(super) struct TableReader {
     schema: Schema,
     targets: Gathered,
     plain: PlainRows,
+    hashed: HashedRows,
     record: Record,
 }
 
@@ -32,25 +34,37 @@ impl TableReader {
         purpose: Purpose,
         control: &Control,
     ) -> Result<Self> {
-        let layout = Layout::of(Sample::take(lines, control)?, options, purpose)?;
+        let layout = Layout::of(lines, options, purpose, control)?;
         let columns = Columns::new(&layout, options)?;
         let (roles, schema) = match purpose.model {
             Some(model) => (columns.for_model(model)?, Schema::default()),
             None => columns.for_training(purpose.labels)?,
         };
-        while lines.advance(control)? && lines.number() < layout.body[0].line {}
-        lines.step_back();
         let is_feature = |role: &&Role| matches!(role, Role::Feature(_));
-        Ok(Self {
+        let mut reader = Self {
             features: roles.iter().filter(is_feature).count(),
             label: roles.iter().position(|&role| role == Role::Label),
             targets: Gathered::new(purpose, layout.notation),
             plain: PlainRows::new(layout.delimiter, layout.notation),
+            hashed: HashedRows::new(&layout.body, &roles, layout.delimiter),
             record: Record::default(),
             layout,
             roles,
             schema,
-        })
+        };
+        let header = reader.layout.header.as_ref().map_or(0, |header| header.0);
+        while lines.advance(control)?
+            && lines.number() < reader.layout.body[0].line
+            && !(lines.number() > header && reader.split_hashed_row(lines)?)
+        {}
+        lines.step_back();
+        Ok(reader)
+    }
+
+    /// Whether the current line starts with `# ` and is a row all the same.
+    fn split_hashed_row(&mut self, lines: &mut Lines) -> Result<bool> {
+        Ok(self.record.split_hashed(lines, self.layout.delimiter)?
+            && self.hashed.includes(&self.record, &self.roles))
     }
 
     pub fn read(
@@ -92,9 +106,9 @@ impl TableReader {
             }
             return Ok(true);
         }
-        if !self.record.split(lines, layout.delimiter, control)?
-            || is_comment(&self.record, layout.width)
-        {
+        let is_row = self.record.split(lines, layout.delimiter, control)?
+            && !is_comment(&self.record, layout.width);
+        if !is_row && !self.split_hashed_row(lines)? {
             return Ok(false);
         }
         self.read_record(row, lines).map(|()| true)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::destination::{self, Kind};
 use crate::{input, output};
 
 /// Write a model as a C99 header that needs only math.h
@@ -30,7 +31,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> smo::Result<()> {
-        output::check(self.output.as_deref(), &[&self.model])?;
+        destination::check(self.output.as_deref(), Kind::Header, &[&self.model])?;
         let model = input::model(&self.model)?;
         header::check(&model)?;
         let write = |out: &mut dyn std::io::Write| header::write(&model, &self.name, out);

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use clap::Args;
 use smo::{Control, Dataset, Error, Kernel, Model, Result, Targets};
 
+use crate::destination::{self, Kind};
 use crate::input::{self, Input};
 use crate::report::{digits, one_line};
 use crate::settings::{TASKS, kernel_name, name_of};
@@ -48,7 +49,11 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> Result<()> {
-        output::check(self.output.as_deref(), &[&self.input.data, &self.model])?;
+        destination::check(
+            self.output.as_deref(),
+            Kind::Picture,
+            &[&self.input.data, &self.model],
+        )?;
         let model = input::model(&self.model)?;
         if model.parts().kernel == Kernel::Precomputed {
             let cause = "a precomputed kernel has no features to draw";

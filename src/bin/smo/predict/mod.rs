@@ -11,10 +11,12 @@ use smo::formats::{PredictionStyle, PredictionWriter};
 use smo::{Control, Error, Model, Prediction, Result, Rows, Targets};
 
 use crate::Manner;
+use crate::destination::{self, Kind};
 use crate::input::{self, Input};
-use crate::output::{self, Output, failure};
+use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::report::Report;
+use crate::streams::{failure, is_dash};
 use scores::Scores;
 
 /// Predict each row, and score the predictions if the rows have labels
@@ -61,12 +63,13 @@ struct Answers {
 impl Predict {
     pub fn run(self) -> Result<()> {
         let (style, manner) = (self.style(), &self.manner);
-        if manner.json && self.output.as_deref().is_some_and(input::is_dash) {
+        if manner.json && self.output.as_deref().is_some_and(is_dash) {
             let clash = "--json and the predictions cannot share standard output";
             return Err(Error::Parameter(clash.into()));
         }
-        output::check(self.output.as_deref(), &[&self.input.data, &self.model])?;
         let model = input::model(&self.model)?;
+        let kind = Kind::Predictions(model.classes());
+        destination::check(self.output.as_deref(), kind, &[&self.input.data, &self.model])?;
         if style.probabilities {
             check_probabilities(&model)?;
         }
@@ -78,7 +81,7 @@ impl Predict {
         let wanted = unlabelled || style != PredictionStyle::default();
         let usual = (wanted && !manner.json).then_some(Path::new("-"));
         let destination = self.output.as_deref().or(usual);
-        let on_stdout = destination.is_some_and(input::is_dash);
+        let on_stdout = destination.is_some_and(is_dash);
         let mut output = destination.map(|to| Output::create(Some(to))).transpose()?;
         let name = output.as_ref().map(|o| o.name.clone()).unwrap_or_default();
         let start = |output| PredictionWriter::new(Output::writer(output), &model, style);

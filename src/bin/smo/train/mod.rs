@@ -8,10 +8,12 @@ use clap::Args;
 use smo::formats::ModelFormat;
 use smo::{Dataset, Error, KernelKind, Label, Model, Params, Result, Scale};
 
+use crate::destination::{self, Kind};
 use crate::input::{self, Input, RowWeights};
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::report::Report;
 use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
+use crate::streams::is_dash;
 use crate::{Manner, advice, describe, progress};
 use classic::Solver;
 
@@ -101,7 +103,7 @@ impl Train {
             report.fact(describe::score_key(params.task), validation.score);
         }
         report.fact("fit_seconds", seconds);
-        manner.report(report, destination.is_some_and(input::is_dash))
+        manner.report(report, destination.is_some_and(is_dash))
     }
 
     fn params(&self) -> Result<Params> {
@@ -150,20 +152,12 @@ pub fn check_destination(
     weights: &RowWeights,
     manner: &Manner,
 ) -> Result<()> {
-    if manner.json && model.is_some_and(input::is_dash) {
+    if manner.json && model.is_some_and(is_dash) {
         let clash = "--json and the model cannot share standard output";
         return Err(Error::Parameter(clash.into()));
     }
     let weights = weights.weight_file.as_ref().unwrap_or(&input.data);
-    output::check(model, &[&input.data, weights])?;
-    // As after `smo train train.csv test.csv`, or `smo train *.csv`.
-    match model.filter(|path| output::is_table(path) && path.is_file()) {
-        Some(path) => Err(Error::Parameter(format!(
-            "MODEL is where the model is saved, and that would destroy the table {}",
-            path.display()
-        ))),
-        None => Ok(()),
-    }
+    destination::check(model, Kind::Model, &[&input.data, weights])
 }
 
 pub fn save(model: &Model, path: &Path, format: ModelFormat) -> Result<()> {

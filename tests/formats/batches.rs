@@ -80,8 +80,10 @@ fn a_sparse_model_predicts_tables() {
         assert!(labels_of_row("x,y\n1,2", &usual, &model).is_empty());
         assert_refused(batches("x,label\n1,2", &usual, &model), "has 1 column to use");
         assert_refused(batches("1,2,3,4", &usual, &model), "has 4 columns to use");
-        let wider = batches("1,2,3,4", &choosing("4", &[]), &model).unwrap();
-        assert_eq!(values(&wider[0]), [1.0, 2.0, 3.0]);
+        let wider = batches("1,2,3,4\n1,2,0,4", &choosing("4", &[]), &model).unwrap();
+        assert_eq!(values(&wider[0]), [1.0, 2.0, 3.0, 1.0, 2.0, 0.0]);
+        let with_id = "id,x,y,label\n91,1,2,1\n92,1,2,1";
+        assert_refused(batches(with_id, &usual, &model), "has 3 columns to use");
         let pairs = batches("2,2\n0,0\n1,1\n", &usual, &model).unwrap();
         assert_eq!(pairs[0].rows().len(), 3);
         assert_eq!(values(&batches("1\n", &usual, &model).unwrap()[0]), [0.0; 2]);

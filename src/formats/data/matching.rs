@@ -1,18 +1,19 @@
 //! Finding a model's columns in a table.
 
 use std::collections::HashMap;
+use std::iter::repeat_n;
 
 use super::LabelColumn;
 use super::columns::{Columns, Role, listed};
 use super::first_index;
 use super::names::loosely;
 use super::number::{Spelled, marks_missing};
-use crate::data::Schema;
+use crate::data::{Label, Schema};
 use crate::error::{Error, Result};
 use crate::formats::counted;
 use crate::kernel::Kernel;
 use crate::limits;
-use crate::model::ModelParts;
+use crate::model::{ModelParts, Task};
 
 const ZERO_BASED: &str = "; if the model's LIBSVM text counted from 0, give --zero-based";
 
@@ -80,12 +81,6 @@ impl Columns<'_> {
             model.vectors.is_sparse() && !schema.zero_based && model.kernel != Kernel::Precomputed;
         let adds_zero = lacks_zero && self.options.zero_based == Some(true);
         let features = model.vectors.features() + usize::from(adds_zero);
-        if model.vectors.is_sparse() && schema.zero_based && self.options.zero_based == Some(false)
-        {
-            return Err(Error::Data(
-                "the model counts from index 0, so --one-based does not suit it".into(),
-            ));
-        }
         let is_usual = self.options.label == LabelColumn::Usual;
         if !self.roles.contains(&Some(Role::Ignored)) {
             self.ignore_as_trained(schema, features)?;
@@ -107,11 +102,13 @@ impl Columns<'_> {
             self.roles[label] = Some(Role::Label);
         }
         let found = self.open().len();
-        // Sparse training rows may never have shown their last columns.
-        let may_be_wider = model.vectors.is_sparse() && (!is_usual || label.is_some());
         let may_shift = lacks_zero && self.options.zero_based.is_none();
+        let hint = if may_shift && found >= features { ZERO_BASED } else { "" };
+        // Sparse training rows may never have shown their last columns, if those are seldom used.
+        let may_be_wider = model.vectors.is_sparse()
+            && (!is_usual || label.is_some())
+            && (self.options.zero_based.is_some() || self.is_mostly_zero_from(features));
         if found == 0 || found < features || found > features && !may_be_wider {
-            let hint = if may_shift && found > features { ZERO_BASED } else { "" };
             return Err(Error::Data(format!(
                 "line {} has {} to use, but the model takes {}, with or without a label; \
                  --label and --ignore say what the others are{hint}",
@@ -120,15 +117,20 @@ impl Columns<'_> {
                 counted(features, "feature"),
             )));
         }
-        let is_guess = |&column: &usize| {
-            !self.looks_like_label(column) && self.spelled(column).all(Spelled::is_numeric)
-        };
-        let guessed = label.copied().filter(|_| model.vectors.is_sparse()).filter(is_guess);
+        let guessed = label.copied().filter(|&column| {
+            schema.label_column.is_none()
+                && !self.looks_like_label(column)
+                && self.spelled(column).all(|cell| matches!(cell, Spelled::Number(_)))
+        });
         if may_shift && (guessed.is_some() || found > features) {
             first_index::check_table(self.usage()?, model)?;
         }
-        if let Some(label) = guessed {
-            self.check_classes(label, model, if may_shift { ZERO_BASED } else { "" })?;
+        if let Some(label) = guessed.filter(|&label| self.is_unlike_labels(label, model)) {
+            return Err(Error::Data(format!(
+                "{} would be the label, but its numbers are unlike this model's labels; \
+                 --label and --ignore say what the columns are{hint}",
+                self.layout.place(label)
+            )));
         }
         self.make_features();
         // Index 0 goes after all others, like any that the model has never seen.
@@ -140,34 +142,38 @@ impl Columns<'_> {
         Ok(())
     }
 
+    /// How many of a column's first cells are not zero.
+    fn uses(&self, column: usize) -> usize {
+        self.spelled(column).filter(|&cell| cell != Spelled::Number(0.0)).count()
+    }
+
+    /// Whether each open column after the `first` few is zero in at least half of its rows.
+    fn is_mostly_zero_from(&self, first: usize) -> bool {
+        self.open().iter().skip(first).all(|&c| 2 * self.uses(c) <= self.layout.body.len())
+    }
+
     /// How the first rows use the open columns.
     fn usage(&self) -> Result<first_index::Usage> {
         let open = self.open();
-        let used = open.iter().enumerate().flat_map(|(feature, &column)| {
-            self.spelled(column).filter(|&cell| cell != Spelled::Number(0.0)).map(move |_| feature)
-        });
+        let used = (0..).zip(&open).flat_map(|(feature, &c)| repeat_n(feature, self.uses(c)));
         first_index::Usage::new(self.layout.body.len(), open.len(), used)
     }
 
-    /// Refuses a last column that was taken for the `label` but does not hold the model's classes.
-    fn check_classes(&self, label: usize, model: &ModelParts, hint: &str) -> Result<()> {
-        let is_class = |cell: &Spelled| matches!(*cell, Spelled::Number(n) if model.classes.iter().any(|c| c.number() == Some(n)));
-        let known = |column| self.spelled(column).filter(is_class).count();
-        let (rows, first) = (self.layout.body.len(), self.open()[0]);
-        // One row may well have a new class.
-        let is_unlike = || {
-            rows > 1 && (2 * known(label) < rows || known(first) == rows)
-                || known(label) == 0 && self.has_measurements(label)
-        };
-        let is_finite = self.spelled(label).all(|cell| cell != Spelled::NotFinite);
-        if model.task.is_classification() && is_finite && known(label) < rows && is_unlike() {
-            return Err(Error::Data(format!(
-                "{} would be the label, but holds numbers that are not the model's classes; \
-                 give the label's column, or none, to --label{hint}",
-                self.layout.place(label)
-            )));
+    /// Whether the column taken for the `label` is more likely a feature, after an id or a label
+    /// in front.
+    fn is_unlike_labels(&self, label: usize, model: &ModelParts) -> bool {
+        if !model.task.is_classification() {
+            return model.task == Task::OneClass && self.has_measurements(label);
         }
-        Ok(())
+        let classes =
+            Vec::from_iter(model.classes.iter().filter_map(Label::number).map(Spelled::Number));
+        let known = |column| self.spelled(column).filter(|cell| classes.contains(cell)).count();
+        match (self.layout.body.len(), known(label)) {
+            (rows, found) if found == rows => false,
+            // One row may well have a new class.
+            (1, _) => self.has_measurements(label),
+            (rows, found) => 2 * found < rows || known(self.open()[0]) == rows,
+        }
     }
 
     /// Ignores the columns that training did, if the table is wide enough to have them.

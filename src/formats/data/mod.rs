@@ -155,6 +155,12 @@ impl<'a> Reader<'a> {
         purpose: Purpose,
         control: &Control,
     ) -> Result<Self> {
+        let counts_from_zero =
+            |model: &ModelParts| model.vectors.is_sparse() && model.schema.zero_based;
+        if options.zero_based == Some(false) && purpose.model.is_some_and(counts_from_zero) {
+            let cause = "the model's LIBSVM text counts from 0, so --one-based does not suit it";
+            return Err(Error::Data(cause.into()));
+        }
         let mut lines = Lines::new(source.unpack()?);
         refuse_other_files(&first_content(&mut lines, control)?)?;
         let is_sparse = match options.format {

@@ -67,13 +67,30 @@ impl Spread {
     fn shift_and_width(&self, kind: Scale, centred: bool) -> (f64, f64) {
         let (least, greatest) = (self.least, self.greatest);
         let deviation = (self.squares / self.weight).sqrt();
-        match (kind, centred) {
+        let (shift, width) = match (kind, centred) {
             (Scale::Range, true) => (least / 2.0 + greatest / 2.0, greatest / 2.0 - least / 2.0),
             (Scale::Range, false) => (0.0, greatest.max(-least)),
             (_, true) => (self.mean, deviation),
             (_, false) => (0.0, deviation),
-        }
+        };
+        // Rounding must stay far below the other columns' differences, however large it is itself.
+        let rounding = is_rounding(least, greatest).then_some(greatest - least);
+        (
+            shift,
+            rounding.filter(|&range| width <= range).map_or(width, |range| (1e6 * range).max(1.0)),
+        )
     }
+}
+
+/// Whether values from `least` to `greatest` are one number, but for the rounding of arithmetic.
+fn is_rounding(least: f64, greatest: f64) -> bool {
+    let size = greatest.max(-least);
+    // Counts, ids and time stamps are exact.
+    let is_whole = |value: f64| value.fract() == 0.0 && value.abs() < 2f64.powi(53);
+    let last_digits = greatest - least <= 1e-13 * size && !(is_whole(least) && is_whole(greatest));
+    // What is left when ordinary numbers cancel has few bits, where a tiny measurement has many.
+    let has_few_bits = |value: f64| (value as f32).to_bits().trailing_zeros() >= 13;
+    last_digits || (1e-20..1e-11).contains(&size) && has_few_bits(least) && has_few_bits(greatest)
 }
 
 impl Scaling {

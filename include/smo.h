@@ -387,15 +387,15 @@ typedef struct smo_model_info {
    */
   double coef0;
   /**
-   * The cost C.
+   * The cost C. For a hard margin, the least C that gives this model.
    */
   double c;
   /**
-   * nu.
+   * nu. If nu-SVC had to raise it, the greatest that a pair of classes was trained at.
    */
   double nu;
   /**
-   * The half-width of the regression tube.
+   * The half-width of the regression tube: for nu-SVR, the one that it found.
    */
   double tube;
   /**

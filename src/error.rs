@@ -21,14 +21,16 @@ pub enum Error {
     OutOfMemory,
     /// The solver could not bring the KKT gap within the tolerance.
     #[error(
-        "training did not converge: the KKT gap is {gap:.3e} and the tolerance {tolerance:e}; \
-         scale the features, or try a smaller C or a larger tolerance"
+        "training did not converge: the KKT gap is {gap:.3e} and the tolerance {tolerance:e}; {advice}"
     )]
+    #[non_exhaustive]
     NotConverged {
         /// The gap at which progress ended.
         gap: f64,
         /// The gap that was asked for.
         tolerance: f64,
+        /// The likely cause, and what to change.
+        advice: String,
     },
     /// The caller's cancellation callback returned true.
     #[error("cancelled")]

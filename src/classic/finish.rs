@@ -3,7 +3,7 @@
 use super::scan::scanned_sum;
 use super::{Sample, Settings, State, dot};
 use crate::kernel::{Frame, Gram, Pool};
-use crate::solver::{self, Dual, Variable};
+use crate::solver::{self, Dual, Ending, Patience, Solution, Unit, Variable};
 use crate::threads::Threads;
 use crate::{Control, Error, Kernel, Rows};
 
@@ -105,21 +105,28 @@ pub(super) fn optimum(
         second_group: None,
         to_fill: 0.0,
     };
-    let mut solve_to = |tolerance| -> Result<Fit, Error> {
-        let settings = solver::Settings { tolerance, relative_to_margin: false, shrinking: true };
+    let mut solve_to = |tolerance| -> Result<(Fit, Solution), Error> {
+        let settings = solver::Settings {
+            tolerance,
+            unit: Unit::One,
+            shrinking: true,
+            patience: Patience::Full,
+        };
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control { threads: 1, ..*control };
         let solution = Threads::run(&alone, 0.0, |threads| {
             solver::solve(&gram, &mut dual, None, &settings, threads)
         })?;
         let alpha = dual.variables.iter().map(|variable| variable.beta.abs());
-        Ok(Fit::new(sample, alpha.collect(), solution.b, true))
+        Ok((Fit::new(sample, alpha.collect(), solution.b, true), solution))
     };
-    let good = solve_to(settings.tolerance)?;
-    match solve_to(settings.tolerance * REFINEMENT) {
-        Err(Error::NotConverged { .. }) => Ok(good),
-        refined => refined,
+    let (good, Solution { ending, gap, .. }) = solve_to(settings.tolerance)?;
+    if ending != Ending::Optimal {
+        let advice = "scale the features, or try a smaller C or a larger tolerance".into();
+        return Err(Error::NotConverged { gap, tolerance: settings.tolerance, advice });
     }
+    let (refined, solution) = solve_to(settings.tolerance * REFINEMENT)?;
+    Ok(if solution.gap <= settings.tolerance * REFINEMENT { refined } else { good })
 }
 
 /// Alphas near the given ones that lie within 0 to `c` and have Σ alpha·y = 0.

@@ -158,6 +158,13 @@ impl<'a> Gram<'a> {
         self.frame.cost()
     }
 
+    pub(super) fn squared_length(&self, id: u32) -> f64 {
+        match &self.points {
+            Held::Single(points) => points.squared_length(id),
+            Held::Double(points) => points.squared_length(id),
+        }
+    }
+
     fn add_linear_sums(&self, terms: &Terms, targets: &[u32], sums: &mut [f64], threads: Threads) {
         let normal = Normal::new(self.rows, &terms.ids, &terms.weights);
         threads.pieces(sums, piece_size(8 * self.cost()), |start, sums| {

@@ -62,7 +62,7 @@ impl Normal {
 
 /// Adds `a × b` to `sum`, and what both roundings lose to `error`.
 #[inline(always)]
-fn add_exactly(sum: &mut f64, error: &mut f64, a: f64, b: f64) {
+pub(super) fn add_exactly(sum: &mut f64, error: &mut f64, a: f64, b: f64) {
     let product = a * b;
     let total = *sum + product;
     let taken = total - *sum;

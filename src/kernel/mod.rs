@@ -18,6 +18,7 @@ mod lookup;
 mod marks;
 mod mutual;
 mod panels;
+mod plain;
 mod points;
 mod pool;
 #[cfg(feature = "probe")]

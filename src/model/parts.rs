@@ -59,11 +59,11 @@ pub struct Decision {
 pub struct Summary {
     /// The number of training rows.
     pub rows: usize,
-    /// The cost C.
+    /// The cost C. For a hard margin, the least C that gives this model.
     pub c: f64,
-    /// nu.
+    /// nu. If nu-SVC had to raise it, the greatest that a pair of classes was trained at.
     pub nu: f64,
-    /// The half-width of the regression tube.
+    /// The half-width of the regression tube: for nu-SVR, the one that it found.
     pub tube: f64,
     /// The KKT gap that was asked for.
     pub tolerance: f64,

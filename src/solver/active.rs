@@ -27,6 +27,8 @@ pub(super) struct Survey {
     /// The residual that each group's free variables would share at the optimum: their mean or,
     /// with none, the middle of the range.
     pub levels: [f64; 2],
+    /// The greatest residual among variables that can rise, in the last group.
+    pub rise: f64,
 }
 
 impl Active {
@@ -88,7 +90,8 @@ impl Active {
     pub fn survey(&mut self, dual: &Dual, sums: &[f64]) -> Survey {
         self.own.resize(self.variables.len(), Extremes::NONE);
         let mut survey = Survey::default();
-        for (range, level) in self.groups(dual).into_iter().zip(&mut survey.levels) {
+        let groups = self.groups(dual).into_iter().take(dual.groups());
+        for (range, level) in groups.zip(&mut survey.levels) {
             let (mut extremes, mut free, mut total) = (Extremes::NONE, 0, 0.0);
             for (own, &v) in self.own[range.clone()].iter_mut().zip(&self.variables[range]) {
                 *own = Extremes::of(&dual.variables[v as usize], sums[dual.place(v)]);
@@ -103,6 +106,7 @@ impl Active {
             };
             survey.gap = survey.gap.max(extremes.rise - extremes.fall);
             survey.free += free;
+            survey.rise = extremes.rise;
         }
         survey
     }

@@ -10,7 +10,7 @@ pub(crate) struct Dual {
     pub variables: Vec<Variable>,
     /// Where the second group of variables starts, if there are two.
     pub second_group: Option<usize>,
-    /// If not zero: the variables start at zero, and each group must first move this far in all.
+    /// If the variables start at zero, each group must first move this far in all.
     pub to_fill: f64,
 }
 

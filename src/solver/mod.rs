@@ -11,20 +11,32 @@ mod dual;
 mod matrix;
 mod momentum;
 mod newton;
+mod patience;
 mod progress;
 mod queue;
+mod rounding;
+mod scale;
 mod schedule;
 mod search;
+mod solution;
+mod tolerance;
+
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use check::Ledger;
 pub(crate) use dual::{Dual, Variable};
 use matrix::{Exact, Rough};
+pub(crate) use patience::{Patience, THIN_MARGIN};
 use progress::Progress;
+pub(crate) use scale::KernelScale;
 use search::{End, Search};
+pub(crate) use solution::{Ending, Solution};
+use tolerance::Tolerance;
+pub(crate) use tolerance::Unit;
 
+use crate::error::Result;
 use crate::kernel::Gram;
 use crate::threads::Threads;
-use crate::{Error, Result};
 
 /// A search aims a little below the tolerance, so that rounding seldom fails the check.
 const AIM: f64 = 0.9;
@@ -33,32 +45,19 @@ const ROUGH_PATIENCE: u32 = 2;
 const EXACT_PATIENCE: u32 = 200;
 /// Below this many multiply-adds, f64 on every row is quicker than sorting the rows out.
 const WORTH_SCREENING: usize = 1 << 17;
-/// With features of ordinary size, a smaller [`Solution::margin`] cannot be told from none.
-const LEAST_MARGIN: f64 = 1e-8;
+/// A gap is proved only if it is this many times the rounding error of the sums.
+const ABOVE_ROUNDING: f64 = 4.0;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Settings {
     /// The largest KKT gap that counts as converged.
     pub tolerance: f64,
-    /// Whether the gap is taken relative to [`Solution::margin`] where that is below 1, or to a
-    /// millionth of it where that is above. A margin too small to find then comes back as 0.
-    pub relative_to_margin: bool,
+    pub unit: Unit,
     pub shrinking: bool,
+    pub patience: Patience,
 }
 
-/// What is known of a solved [`Dual`], besides its variables.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Solution {
-    /// The offset in f = Kβ - b.
-    pub b: f64,
-    /// With two groups, half the distance between their offsets: the second's less the first's.
-    pub margin: f64,
-    pub objective: f64,
-    /// The KKT gap, from the data.
-    pub gap: f64,
-    pub steps: u64,
-}
-
-/// Moves the variables of `dual` from a feasible start to within the tolerance of the optimum.
+/// Moves the variables of `dual` from a feasible start towards the optimum: see [`Ending`].
 /// `sums` are each row's Kβ at the start, if they have been computed from the data in f64.
 pub(crate) fn solve(
     gram: &Gram,
@@ -76,19 +75,17 @@ pub(crate) fn solve(
         ledger.enter(dual, sums);
     }
     let is_checked = sums.is_some();
-    let mut search = Search::new(exact, dual, sums, settings.shrinking, &progress, threads);
-    if is_checked && !settings.relative_to_margin {
-        let solution = measure(&mut search);
-        if solution.gap <= settings.tolerance && solution.objective.is_finite() {
-            return Ok(solution);
-        }
+    let mut tolerance = Tolerance::new(settings.tolerance, settings.unit, exact, dual);
+    let mut search =
+        Search::new(exact, dual, sums, (settings.shrinking, settings.patience), &progress, threads);
+    if is_checked && let Break(solution) = judge(&mut search, exact, &mut tolerance, threads)? {
+        return Ok(solution);
     }
-    let (mut tolerance, mut first_size) = (settings.tolerance, None);
     let (mut least_gap, mut failures, mut has_looked) = (f64::INFINITY, 0, false);
     loop {
         let end = match &mut rough {
-            Some(rough) => search.run(rough, AIM * tolerance)?,
-            None => search.run(&mut { exact }, AIM * tolerance)?,
+            Some(rough) => search.run(rough, AIM * tolerance.gap)?,
+            None => search.run(&mut { exact }, AIM * tolerance.gap)?,
         };
         let fresh = search.activate_all();
         let work = search.support * rows.len() * gram.cost();
@@ -99,31 +96,15 @@ pub(crate) fn solve(
         if let Some(rough) = screen.filter(|_| is_first_look || end == End::Stale) {
             has_looked = true;
             ledger.refresh(search.dual, &mut search.sums, &fresh, rough)?;
-            if search.survey().gap > tolerance {
+            if search.survey().gap > tolerance.gap {
                 continue;
             }
         }
         ledger.check(search.dual, &mut search.sums, &fresh, screen)?;
-        let solution = measure(&mut search);
-        if !(solution.objective.is_finite() && search.sums.iter().all(|sum| sum.is_finite())) {
-            return Err(Error::NotConverged { gap: f64::INFINITY, tolerance });
-        }
-        if settings.relative_to_margin {
-            // Margins go as the square of the features' scale, which the first check shows.
-            let size = *first_size.get_or_insert(solution.gap + solution.margin.abs());
-            let least_margin = LEAST_MARGIN * (1e3 * size).min(1.0);
-            if solution.margin + solution.gap <= least_margin {
-                return Ok(Solution { margin: 0.0, ..solution });
-            }
-            tolerance = settings.tolerance
-                * solution.margin.clamp(least_margin, 1.0).max(1e-6 * solution.margin);
-        }
-        if solution.gap <= tolerance {
-            return Ok(Solution {
-                gap: solution.gap * (settings.tolerance / tolerance),
-                ..solution
-            });
-        }
+        let solution = match judge(&mut search, exact, &mut tolerance, threads)? {
+            Break(last) => return Ok(last),
+            Continue(so_far) => so_far,
+        };
 
         failures = if solution.gap < 0.9 * least_gap {
             0
@@ -133,10 +114,38 @@ pub(crate) fn solve(
         least_gap = least_gap.min(solution.gap);
         if rough.is_some() && (end == End::Drowned || failures > ROUGH_PATIENCE) {
             (rough, failures) = (None, 0);
-        } else if end == End::OutOfSteps || failures > EXACT_PATIENCE {
-            return Err(Error::NotConverged { gap: solution.gap, tolerance });
+        } else if end == End::GivenUp || failures > EXACT_PATIENCE {
+            return Ok(solution);
         }
     }
+}
+
+/// Judges checked sums: the solution, and whether more search could improve it.
+fn judge(
+    search: &mut Search,
+    exact: Exact,
+    tolerance: &mut Tolerance,
+    threads: Threads,
+) -> Result<ControlFlow<Solution, Solution>> {
+    let solution = measure(search);
+    if !(solution.objective.is_finite() && search.sums.iter().all(|sum| sum.is_finite())) {
+        return Ok(Break(Solution { gap: f64::INFINITY, ..solution }));
+    } else if !tolerance.follow(&solution) {
+        return Ok(Break(Solution { ending: Ending::NoMargin, ..solution }));
+    }
+    let state = (solution.gap, [solution.margin - solution.b, -solution.margin - solution.b]);
+    let rounding =
+        rounding::refine(exact, search.dual, &mut search.sums, state, tolerance.gap, threads)?;
+    let mut solution = if rounding.is_refined { measure(search) } else { solution };
+    solution.inclusive_b -= tolerance.gap / 100.0 + rounding.fast + ABOVE_ROUNDING * rounding.left;
+    let provable = ABOVE_ROUNDING * rounding.left;
+    Ok(if provable > tolerance.gap && solution.gap <= provable.max(rounding.fast) {
+        Break(Solution { ending: Ending::Unprovable(provable / tolerance.gap), ..solution })
+    } else if solution.gap + rounding.left <= tolerance.gap {
+        Break(Solution { ending: Ending::Optimal, ..solution })
+    } else {
+        Continue(solution)
+    })
 }
 
 /// The search of [`solve`] alone, in f32 and with no check: a start for it. `sums` need only be as
@@ -150,7 +159,7 @@ pub(crate) fn draft(
 ) -> Result<(Solution, Vec<f64>)> {
     let rows = dual.rows.clone();
     let (exact, progress) = (Exact { gram, rows: &rows }, Progress::new(threads.control));
-    let mut search = Search::new(exact, dual, sums, false, &progress, threads);
+    let mut search = Search::new(exact, dual, sums, (false, settings.patience), &progress, threads);
     if let Some(mut rough) = Rough::new(gram, &rows, threads) {
         search.run(&mut rough, AIM * settings.tolerance)?;
     }
@@ -160,11 +169,15 @@ pub(crate) fn draft(
 fn measure(search: &mut Search) -> Solution {
     let survey = search.survey();
     let (first, last) = (survey.levels[0], survey.levels[search.dual.groups() - 1]);
+    let b = 0.0 - (first / 2.0 + last / 2.0);
     Solution {
-        b: 0.0 - (first / 2.0 + last / 2.0),
+        ending: Ending::Stalled,
+        b,
+        inclusive_b: b.min(-survey.rise),
         margin: first / 2.0 - last / 2.0,
         objective: search.dual.objective(&search.sums),
         gap: survey.gap,
         steps: search.steps,
+        work: search.work(),
     }
 }

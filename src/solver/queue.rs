@@ -41,18 +41,20 @@ impl Run {
 }
 
 impl Queue {
-    pub fn new(dual: &Dual) -> Self {
+    /// Unless the variables are `at_zero`, they have been filled already.
+    pub fn new(dual: &Dual, at_zero: bool) -> Self {
+        let to_fill = if at_zero { dual.to_fill } else { 0.0 };
         let rows = dual.rows.len();
         let split = dual.variables[..rows].iter().take_while(|v| v.low < 0.0).count();
         let mut room = [0.0; 2];
-        for (v, variable) in (0..).zip(&dual.variables).filter(|_| dual.to_fill > 0.0) {
+        for (v, variable) in (0..).zip(&dual.variables).filter(|_| to_fill > 0.0) {
             room[dual.group(v)] += variable.high - variable.low;
         }
         Self {
             runs: [Run::new(0, split), Run::new(split, rows - split)],
             rows,
             room,
-            owed: [dual.to_fill; 2],
+            owed: [to_fill; 2],
         }
     }
 
@@ -101,7 +103,8 @@ impl Queue {
         joining: &[u32],
     ) -> (Vec<u32>, Vec<Variable>) {
         let mut filled = (Vec::new(), Vec::new());
-        for group in (0..dual.groups()).filter(|_| dual.to_fill > 0.0) {
+        let owed = self.owed;
+        for group in (0..dual.groups()).filter(|&group| owed[group] > 0.0) {
             let wish = |&v: &u32| {
                 let variable = dual.variables[v as usize];
                 let bound = variable.low + variable.high;

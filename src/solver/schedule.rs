@@ -59,8 +59,9 @@ pub(super) struct Schedule {
     cost: f64,
     is_linear: bool,
     is_sparse: bool,
-    /// The work so far.
-    spent: f64,
+    /// The work so far, apart from that of Newton steps.
+    pub spent: f64,
+    pub spent_on_newton: f64,
     /// The work of crawling since the last Newton step.
     crawled: f64,
     /// The share of the last rows to join that wanted to move.
@@ -78,6 +79,7 @@ impl Schedule {
             is_linear: gram.is_linear(),
             is_sparse: gram.is_sparse() && !gram.is_linear(),
             spent: 0.0,
+            spent_on_newton: 0.0,
             crawled: 0.0,
             violating: 1.0,
             moved: 0,
@@ -87,7 +89,7 @@ impl Schedule {
     }
 
     /// The work of adding `terms` to the sums of `rows`.
-    fn sums_work(&self, terms: usize, rows: usize) -> f64 {
+    pub fn sums_work(&self, terms: usize, rows: usize) -> f64 {
         // A linear sum is a single dot product, but a scalar one.
         self.cost * rows as f64 * if self.is_linear { 16.0 } else { terms as f64 }
     }
@@ -202,6 +204,7 @@ impl Schedule {
         let wanted = free >= 3.0 && self.crawled > NEWTON_PATIENCE * work;
         if wanted {
             self.crawled = 0.0;
+            self.spent_on_newton += work;
         }
         wanted
     }

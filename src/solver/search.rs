@@ -6,6 +6,7 @@ use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix, Supply};
 use super::momentum::Drift;
 use super::newton;
+use super::patience::{Effort, Patience, Review};
 use super::progress::Progress;
 use super::queue::Queue;
 use super::schedule::Schedule;
@@ -18,11 +19,6 @@ const ABOVE_NOISE: f64 = 10.0;
 /// A Newton step may always have this much memory, however small the cache.
 const NEWTON_BYTES: usize = 4 << 20;
 
-/// The most steps of any search, and more for each variable: hundreds of times what the hardest
-/// benchmark needs.
-const MOST_EFFORT: u64 = 200_000;
-const EFFORT_PER_VARIABLE: u64 = 20_000;
-
 /// Why a search ended.
 #[derive(PartialEq, Debug)]
 pub(super) enum End {
@@ -32,7 +28,8 @@ pub(super) enum End {
     Stale,
     /// Rounding at this precision is as large as the steps.
     Drowned,
-    OutOfSteps,
+    /// See [`Review`].
+    GivenUp,
 }
 
 pub(super) struct Search<'a> {
@@ -54,6 +51,7 @@ pub(super) struct Search<'a> {
     pub steps: u64,
     /// The steps, with those that each round's other work is worth.
     effort: u64,
+    review: Review,
     progress: &'a Progress<'a>,
 }
 
@@ -63,13 +61,13 @@ impl<'a> Search<'a> {
         exact: Exact<'a>,
         dual: &'a mut Dual,
         sums: Option<Vec<f64>>,
-        shrinking: bool,
+        (shrinking, patience): (bool, Patience),
         progress: &'a Progress<'a>,
         threads: Threads<'a>,
     ) -> Self {
         let started = (0..).zip(&dual.variables).filter(|(_, variable)| variable.beta != 0.0);
         let touched: Vec<u32> = started.map(|(v, _)| dual.place(v) as u32).collect();
-        let (mut queue, mut active) = (Queue::new(dual), Active::default());
+        let (mut queue, mut active) = (Queue::new(dual, touched.is_empty()), Active::default());
         if sums.is_some() {
             active = Active::of(dual, queue.take(dual.rows.len()));
         }
@@ -86,6 +84,7 @@ impl<'a> Search<'a> {
             touched,
             steps: 0,
             effort: 0,
+            review: Review::new(patience),
             progress,
             dual,
         }
@@ -93,6 +92,11 @@ impl<'a> Search<'a> {
 
     pub fn survey(&mut self) -> Survey {
         self.active.survey(self.dual, &self.sums)
+    }
+
+    /// The multiply-adds so far.
+    pub fn work(&self) -> f64 {
+        self.schedule.spent + self.schedule.spent_on_newton
     }
 
     /// Makes every row active again, and returns the places of those that were.
@@ -119,7 +123,7 @@ impl<'a> Search<'a> {
                 let (rough, budget) =
                     self.schedule.between_joins(survey.gap, self.support, self.queue.joined());
                 let end = self.rounds(matrix, &mut block, survey, goal.max(rough), budget)?;
-                if matches!(end, End::Drowned | End::OutOfSteps) {
+                if matches!(end, End::Drowned | End::GivenUp) {
                     self.admit(matrix, rows)?;
                     return Ok(end);
                 }
@@ -179,10 +183,11 @@ impl<'a> Search<'a> {
             }
             if is_settled {
                 return Ok(End::Settled);
-            } else if self.effort
-                > MOST_EFFORT + EFFORT_PER_VARIABLE * self.dual.variables.len() as u64
-            {
-                return Ok(End::OutOfSteps);
+            }
+            let pass = self.schedule.sums_work(self.support, self.dual.rows.len());
+            let effort = Effort { steps: self.effort, work: self.work(), pass };
+            if self.review.gives_up(effort, self.exact, self.dual, &survey, goal) {
+                return Ok(End::GivenUp);
             }
             let is_close =
                 self.queue.waiting() == 0 && survey.gap <= self.schedule.first_look_gap(goal);

@@ -1,11 +1,13 @@
 //! A whole model: a machine for each pair of classes, and the support vectors that they share.
 
-use super::pose::{Example, Machine, Posed};
-use super::study::{Group, Space, Study};
+use super::cost_path::train_machine;
+use super::pose::{Example, Machine};
+use super::shortfall::shortfall;
+use super::study::{Convention, Group, Space, Study};
 use super::{Dealer, Fit, Params, Report, calibrate};
-use crate::Result;
-use crate::kernel::Matrix;
+use crate::error::{Error, Result};
 use crate::model::{Calibration, Decision, Model, ModelParts, Summary, Task, pairs};
+use crate::solver::Ending;
 use crate::threads::Threads;
 
 /// The problems of one model.
@@ -13,7 +15,6 @@ pub(super) struct Plan<'a> {
     pub study: &'a Study<'a>,
     pub params: &'a Params,
     pub groups: &'a [Group],
-    pub weighted_sigmoid: bool,
 }
 
 /// One decision function, with what it adds to the model's probabilities.
@@ -21,6 +22,7 @@ pub(super) struct Part {
     pub machine: Machine,
     calibration: Option<Calibration>,
     fold_reports: Vec<Report>,
+    shortfall: Option<Error>,
 }
 
 impl Plan<'_> {
@@ -47,26 +49,41 @@ impl Plan<'_> {
         &self,
         space: &Space,
         folds: &[Vec<u32>],
-        guess: Option<(&[Part], f64)>,
+        guess: Option<&[Part]>,
         threads: Threads,
     ) -> Result<Vec<Part>> {
         let problems = self.problems();
         let size = |groups: &Vec<&Group>| groups.iter().map(|g| g.ids.len() as f64).sum();
         let sizes: Vec<f64> = problems.iter().map(size).collect();
-        threads.map(&sizes, |p, threads| {
+        let is_own = self.study.convention == Convention::Own;
+        let parts = threads.map(&sizes, |p, threads| {
             let examples = self.study.examples(&problems[p]);
-            let mut posed = Posed::new(space, self.params, &examples)?;
-            if let Some((parts, c)) = guess {
-                posed.start_from(&parts[p].machine, c);
+            let guess = guess.map(|parts| &parts[p].machine);
+            let mut machine = train_machine(space, self.params, &examples, guess, threads)?;
+            let labels = problems[p].iter().filter_map(|g| self.study.labels().get(g.class));
+            let is_fatal = is_own && unprovable(&machine) == 0.0 || !machine.gap.is_finite();
+            let shortfall =
+                match shortfall(&machine, space, self.params, &examples, &Vec::from_iter(labels)) {
+                    Some(error) if is_fatal => return Err(error),
+                    error => error,
+                };
+            if is_own && self.params.task == Task::OneClass {
+                // Only rows at their bound are then outliers, and they weigh at most a share nu.
+                machine.report.b = machine.solution.inclusive_b;
             }
-            let machine = posed.solve(space, None, threads)?;
-            drop(posed);
-            let mut part = Part { machine, calibration: None, fold_reports: Vec::new() };
+            let mut part = Part { machine, calibration: None, fold_reports: Vec::new(), shortfall };
             if self.params.probability {
                 self.calibrate(space, &mut part, examples, folds.get(p), threads)?;
             }
             Ok(part)
-        })
+        });
+        // The tolerance that an error names must do for every pair.
+        let mut parts: Vec<Part> = parts?;
+        let by_need = |a: &&mut Part, b: &&mut Part| {
+            unprovable(&a.machine).total_cmp(&unprovable(&b.machine))
+        };
+        let neediest = parts.iter_mut().filter(|_| is_own).max_by(by_need);
+        neediest.and_then(|part| part.shortfall.take()).map_or(Ok(parts), Err)
     }
 
     fn calibrate(
@@ -78,22 +95,25 @@ impl Plan<'_> {
         threads: Threads,
     ) -> Result<()> {
         let Some(folds) = folds else {
-            let ids: Vec<u32> = examples.iter().map(|example| example.id).collect();
-            let mut values = vec![-part.machine.report.b; ids.len()];
-            space.gram.add_sums(&part.machine.terms, &ids, &mut values, threads)?;
-            part.calibration = calibrate::marks(&examples, &values).map(Calibration::Marks);
+            let values = calibrate::own_values(space, &part.machine, &examples, threads)?;
+            let outliers = values.iter().filter(|&&value| value < 0.0).count();
+            if self.study.convention == Convention::Own
+                || outliers.min(values.len() - outliers) >= 5
+            {
+                part.calibration = Some(Calibration::Marks(calibrate::marks(&examples, &values)));
+            }
             return Ok(());
         };
         let (values, reports) =
             calibrate::held_out_values(space, self.params, &examples, folds, threads)?;
         part.fold_reports = reports;
-        if !self.weighted_sigmoid {
-            examples.iter_mut().for_each(|example| example.weight = 1.0);
-        }
+        // Class weights move the boundary, but do not change how often a class occurs.
+        examples.iter_mut().for_each(|e| e.weight = self.study.data.weight(e.id as usize));
         part.calibration = Some(if self.params.task.is_regression() {
             Calibration::Laplace(calibrate::laplace_scale(&examples, &values))
         } else {
-            Calibration::Sigmoids(vec![calibrate::sigmoid(&examples, &values)])
+            let own_values = || calibrate::own_values(space, &part.machine, &examples, threads);
+            Calibration::Sigmoids(vec![calibrate::rising_sigmoid(&examples, &values, own_values)?])
         });
         Ok(())
     }
@@ -130,7 +150,9 @@ impl Plan<'_> {
             }
             all
         });
-        let Params { task, c, nu, tube, tolerance, .. } = *self.params;
+        let Params { task, tube, tolerance, .. } = *self.params;
+        let greatest = |value: fn(&Machine) -> f64| machines().map(value).fold(0.0, f64::max);
+        let tube = if task == Task::NuSvr { greatest(|m| -m.report.margin) } else { tube };
         // Unused parameters are not checked, and a model holds only finite numbers.
         let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         let model = Model::new(ModelParts {
@@ -145,16 +167,22 @@ impl Plan<'_> {
             schema: self.study.data.schema().clone(),
             summary: Some(Summary {
                 rows: self.study.data.rows().len(),
-                c: finite(c),
-                nu: finite(nu),
+                c: finite(greatest(|machine| machine.c)),
+                nu: finite(greatest(|machine| machine.nu)),
                 tube: finite(tube),
                 tolerance,
                 objective: machines().map(|machine| machine.report.objective).sum(),
-                kkt_gap: machines().map(|machine| machine.gap).fold(0.0, f64::max),
+                kkt_gap: greatest(|machine| machine.gap),
             }),
         })?;
         let reports =
             parts.iter().flat_map(|part| part.fold_reports.iter().chain([&part.machine.report]));
-        Ok(Fit { model, support_rows, reports: reports.copied().collect() })
+        let shortfall = parts.iter().find_map(|part| part.shortfall.as_ref().map(Error::to_string));
+        Ok(Fit { model, support_rows, reports: reports.copied().collect(), shortfall })
     }
+}
+
+/// See [`Ending::Unprovable`]; 0 for any other ending.
+fn unprovable(machine: &Machine) -> f64 {
+    if let Ending::Unprovable(times) = machine.solution.ending { times } else { 0.0 }
 }

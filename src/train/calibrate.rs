@@ -1,12 +1,13 @@
 //! Fitting probabilities to decision values.
 
-use super::pose::{Example, Posed};
+use super::cost_path::train_machine;
+use super::pose::{Example, Machine};
 use super::study::Space;
 use super::{CALIBRATION_FOLDS, Params, Report};
+use crate::error::Result;
 use crate::kernel::Matrix;
 use crate::model::Sigmoid;
 use crate::threads::Threads;
-use crate::{Error, Result};
 
 /// The sigmoid's fit ends at this slope of the loss, or after this many steps. The values are those
 /// of Lin, Lin and Weng (2007).
@@ -15,6 +16,22 @@ const MOST_NEWTON_STEPS: usize = 100;
 /// A step is halved, down to about 1e-10, until it gains this share of what its slope promises.
 const MOST_HALVINGS: usize = 34;
 const ENOUGH_DECREASE: f64 = 1e-4;
+
+/// Up to this many rows, a held-out slope of the wrong sign says nothing about the model.
+const FEW_ROWS: f64 = 10.0;
+
+/// Each example's decision value from `machine`.
+pub(super) fn own_values(
+    space: &Space,
+    machine: &Machine,
+    examples: &[Example],
+    threads: Threads,
+) -> Result<Vec<f64>> {
+    let ids: Vec<u32> = examples.iter().map(|example| example.id).collect();
+    let mut values = vec![-machine.report.b; ids.len()];
+    space.gram.add_sums(&machine.terms, &ids, &mut values, threads)?;
+    Ok(values)
+}
 
 /// Each example's decision value from a machine that did not see it, and those machines' reports.
 pub(super) fn held_out_values(
@@ -30,22 +47,19 @@ pub(super) fn held_out_values(
             dealt.filter(move |pair| (*pair.1 as usize == fold) == held).map(|pair| *pair.0)
         };
         let seen: Vec<Example> = part(false).collect();
-        let unseen: Vec<u32> = part(true).map(|example| example.id).collect();
+        let unseen: Vec<Example> = part(true).collect();
         let only_target = seen.first().map_or(0.0, |example| example.target);
         if seen.is_empty()
             || params.task.is_classification() && seen.iter().all(|e| e.target == only_target)
         {
             return Ok((vec![only_target; unseen.len()], None));
         }
-        let solved = Posed::new(space, params, &seen)
-            .and_then(|mut posed| posed.solve(space, None, threads));
-        let machine = match solved {
-            // A nu that suits all the rows may not suit these; they then say nothing either way.
-            Err(Error::Parameter(_)) => return Ok((vec![0.0; unseen.len()], None)),
-            machine => machine?,
-        };
-        let mut values = vec![-machine.report.b; unseen.len()];
-        space.gram.add_sums(&machine.terms, &unseen, &mut values, threads)?;
+        // A fold a little short of its optimum still shows how far to trust the model.
+        let machine = train_machine(space, params, &seen, None, threads)?;
+        if !machine.gap.is_finite() {
+            return Ok((vec![0.0; unseen.len()], None));
+        }
+        let values = own_values(space, &machine, &unseen, threads)?;
         Ok((values, Some(Report { held_out: true, ..machine.report })))
     })?;
     let mut next: Vec<_> = results.iter().map(|result| result.0.iter()).collect();
@@ -53,15 +67,38 @@ pub(super) fn held_out_values(
     Ok((values.collect(), results.iter().filter_map(|result| result.1).collect()))
 }
 
-/// Platt's fit: the sigmoid of least weighted cross-entropy against softened labels.
-pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
+/// A sigmoid that never runs against the decision value.
+///
+/// Leaving a row out tilts a machine away from its class, so with few rows, or none that can be
+/// told apart, the `held_out` values point the wrong way. The model's own values then give the
+/// slope, and are trusted the less, the more rows spoke against them.
+pub(super) fn rising_sigmoid(
+    examples: &[Example],
+    held_out: &[f64],
+    own_values: impl FnOnce() -> Result<Vec<f64>>,
+) -> Result<Sigmoid> {
+    let rises = |sigmoid: &Sigmoid| sigmoid.a < 0.0;
+    if let Some(sigmoid) = Some(sigmoid(examples, held_out, 1.0)).filter(rises) {
+        return Ok(sigmoid);
+    }
+    let (values, trust) = (own_values()?, (FEW_ROWS / examples.len() as f64).min(1.0).powi(2));
+    let own = Some(sigmoid(examples, &values, trust)).filter(rises);
+    Ok(own.unwrap_or_else(|| sigmoid(examples, &values, 0.0)))
+}
+
+/// Platt's fit: the sigmoid of least weighted cross-entropy against softened labels, which with
+/// less `trust` than 1 are moved towards the classes' shares.
+fn sigmoid(examples: &[Example], values: &[f64], trust: f64) -> Sigmoid {
     // A weight counts as that many rows, but weights that average below 1 are only proportions.
     let mean = examples.iter().map(|e| e.weight).sum::<f64>() / examples.len() as f64;
     let count = |e: &Example| e.weight / mean.min(1.0);
     let total = |sign: f64| examples.iter().filter(|e| e.target == sign).map(count).sum::<f64>();
     let (earlier, later) = (total(-1.0), total(1.0));
+    let share = (later + 1.0) / (earlier + later + 2.0);
     let softened = |e: &Example| {
-        if e.target > 0.0 { (later + 1.0) / (later + 2.0) } else { 1.0 / (earlier + 2.0) }
+        let label =
+            if e.target > 0.0 { (later + 1.0) / (later + 2.0) } else { 1.0 / (earlier + 2.0) };
+        trust * label + (1.0 - trust) * share
     };
     let points = || examples.iter().zip(values).map(|(e, &f)| (f, softened(e), count(e)));
     let loss = |s: Sigmoid| -> f64 {
@@ -73,6 +110,9 @@ pub(super) fn sigmoid(examples: &[Example], values: &[f64]) -> Sigmoid {
     };
 
     let mut best = Sigmoid { a: 0.0, b: ((earlier + 1.0) / (later + 1.0)).ln() };
+    if trust == 0.0 {
+        return best;
+    }
     let mut least = loss(best);
     for _ in 0..MOST_NEWTON_STEPS {
         // The ridge keeps the Hessian invertible when all values are equal.
@@ -114,15 +154,15 @@ pub(super) fn laplace_scale(examples: &[Example], values: &[f64]) -> f64 {
 }
 
 /// Marks that cut the negative training values into five equal parts by weight, and the others
-/// into five. `None` with fewer than five rows on a side.
-pub(super) fn marks(examples: &[Example], values: &[f64]) -> Option<[f64; 10]> {
+/// into five. A side without rows mirrors the other.
+pub(super) fn marks(examples: &[Example], values: &[f64]) -> [f64; 10] {
     let mut sorted: Vec<(f64, f64)> =
         values.iter().zip(examples).map(|(&f, e)| (f, e.weight)).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (negative, others) = sorted.split_at(sorted.partition_point(|value| value.0 < 0.0));
-    if negative.len() < 5 || others.len() < 5 {
-        return None;
-    }
+    let mirrored = Vec::from_iter(sorted.iter().rev().map(|&(f, weight)| (-f, weight)));
+    let [negative, others] =
+        [negative, others].map(|side| if side.is_empty() { &mirrored } else { side });
     // How many of a side's values lie wholly within its first `fifths`.
     let within = |side: &[(f64, f64)], fifths: usize| {
         let mut left =
@@ -138,5 +178,5 @@ pub(super) fn marks(examples: &[Example], values: &[f64]) -> Option<[f64; 10]> {
         5 => 0.0,
         _ => others[within(others, i - 5).saturating_sub(1)].0,
     };
-    Some(std::array::from_fn(|i| (edge(i) + edge(i + 1)) / 2.0))
+    std::array::from_fn(|i| (edge(i) + edge(i + 1)) / 2.0)
 }

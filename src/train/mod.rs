@@ -2,10 +2,13 @@
 
 mod assemble;
 mod calibrate;
+mod cost_path;
 mod deck;
 mod params;
 mod paths;
 mod pose;
+mod precomputed;
+mod shortfall;
 mod study;
 mod tune;
 mod twins;
@@ -14,6 +17,7 @@ mod validate;
 use assemble::Plan;
 use deck::Deck;
 pub use params::{KernelKind, Params};
+pub(crate) use study::Convention;
 use study::{Passes, Study};
 pub use tune::{Grid, Trial, Tuned, tune};
 pub use validate::{Validation, cross_validate, folds};
@@ -30,7 +34,7 @@ pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
 pub fn train_with(data: &Dataset, params: &Params, control: &Control) -> Result<Model> {
     let mut deck = Deck::new(params.seed);
     let dealer = &mut |strata: &[usize]| deck.deal(strata, CALIBRATION_FOLDS);
-    Ok(fit(data, params, control, dealer, true)?.model)
+    Ok(fit(data, params, control, dealer, Convention::Own)?.model)
 }
 
 /// The folds behind probabilities.
@@ -49,6 +53,8 @@ pub(crate) struct Fit {
     pub support_rows: Vec<u32>,
     /// Every problem solved: for each decision function, its calibration folds and then itself.
     pub reports: Vec<Report>,
+    /// With [`Convention::Libsvm`]: why the model is not the optimum, if it is not.
+    pub shortfall: Option<String>,
 }
 
 /// What solving one problem came to, after nu-SVC's rescaling.
@@ -70,17 +76,16 @@ pub(crate) struct Report {
     pub at_bound: usize,
 }
 
-/// Without `weighted_sigmoid`, probabilities count every row once, as LIBSVM's do.
 pub(crate) fn fit(
     data: &Dataset,
     params: &Params,
     control: &Control,
     dealer: &mut Dealer,
-    weighted_sigmoid: bool,
+    convention: Convention,
 ) -> Result<Fit> {
-    let study = Study::new(data, params)?;
+    let study = Study::with_convention(data, params, convention)?;
     let groups = study.all_groups(params)?;
-    let plan = Plan { study: &study, params, groups: &groups, weighted_sigmoid };
+    let plan = Plan { study: &study, params, groups: &groups };
     let folds = plan.deal(dealer);
     let fit = Threads::run(control, study.work(), |threads| {
         study.in_space(params, &groups, Passes::of(params), threads, |space| {

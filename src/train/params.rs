@@ -47,9 +47,10 @@ pub struct Params {
     pub gamma: Option<f64>,
     /// The constant term of the polynomial and sigmoid kernels.
     pub coef0: f64,
-    /// The cost of an error, for C-SVC and both regressions.
+    /// The cost of an error, for C-SVC and both regressions. Infinity asks for a hard margin.
     pub c: f64,
-    /// For nu-SVC, nu-SVR and one-class: above 0, and at most 1.
+    /// For nu-SVC, nu-SVR and one-class: above 0, and at most 1. nu-SVC raises it for a pair of
+    /// classes that it leaves no margin.
     pub nu: f64,
     /// For epsilon-SVR: errors up to this size cost nothing.
     pub tube: f64,
@@ -116,8 +117,10 @@ impl Params {
     pub fn check(&self) -> Result<()> {
         let positive = |value: f64| value.is_finite() && value > 0.0;
         let not_negative = |value: f64| value.is_finite() && value >= 0.0;
-        let fault = if self.task.has_cost() && !positive(self.c) {
-            Some("C must be a finite number above 0")
+        let fault = if self.task.has_cost() && !(positive(self.c) || self.c == f64::INFINITY) {
+            Some("C must be a number above 0")
+        } else if self.task == Task::NuSvr && !positive(self.c) {
+            Some("nu-SVR needs a finite C")
         } else if self.task.has_nu() && !(self.nu > 0.0 && self.nu <= 1.0) {
             Some("nu must be above 0 and at most 1")
         } else if self.task == Task::EpsilonSvr && !not_negative(self.tube) {

@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 use super::Params;
 use super::assemble::{Part, Plan};
 use super::pose::{Example, Machine, Posed};
+use super::shortfall::shortfall;
 use super::study::{Group, Space, Study};
 use super::validate::{Split, decide};
 use crate::kernel::{Matrix, Terms};
 use crate::model::Prediction;
+use crate::solver::Patience;
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -46,18 +48,17 @@ impl Path<'_> {
         {
             return self.together(&folds, threads);
         }
-        self.walk(threads, |fold, params, last: Option<&(Vec<Part>, f64)>, threads| {
-            let plan =
-                Plan { study: self.study, params, groups: &folds[fold], weighted_sigmoid: true };
-            let guess = last.map(|(parts, c)| (&parts[..], *c));
-            let parts = plan.solve(self.space, &[], guess, threads)?;
-            Ok((self.split.predict(&plan, self.space, &parts, fold, threads)?, (parts, params.c)))
+        self.walk(threads, |fold, params, last: Option<&Vec<Part>>, threads| {
+            let plan = Plan { study: self.study, params, groups: &folds[fold] };
+            let parts = plan.solve(self.space, &[], last.map(Vec::as_slice), threads)?;
+            Ok((self.split.predict(&plan, self.space, &parts, fold, threads)?, parts))
         })
     }
 
-    /// nu fixes the sum of the variables, so a stretched solution would not be feasible.
+    /// nu fixes the sum of the variables, so a stretched solution would not be feasible, and a
+    /// hard margin has a path of its own.
     fn starts_warm(&self) -> bool {
-        !self.points[0].task.has_nu()
+        self.points.iter().all(|point| !point.task.has_nu() && point.c.is_finite())
     }
 
     /// Calls `fit` for each fold and point, with the start that the fold's last good fit left.
@@ -93,18 +94,16 @@ impl Path<'_> {
         gram.store_all(threads)?;
         let examples: Vec<Vec<Example>> =
             folds.iter().map(|groups| self.study.examples(&Vec::from_iter(groups))).collect();
-        let drafts = self.walk(
-            threads,
-            |fold, params, last: Option<&(Machine, f64, Vec<f64>)>, threads| {
+        let drafts =
+            self.walk(threads, |fold, params, last: Option<&(Machine, Vec<f64>)>, threads| {
                 let mut posed = Posed::new(self.space, params, &examples[fold])?;
-                let sums = last.map(|(machine, c, sums)| {
-                    let stretch = posed.start_from(machine, *c);
+                let sums = last.map(|(machine, sums)| {
+                    let stretch = posed.start_from(machine);
                     sums.iter().map(|sum| sum * stretch).collect()
                 });
                 let (machine, sums) = posed.draft(self.space, sums, threads)?;
-                Ok(((posed, Vec::new()), (machine, params.c, sums)))
-            },
-        )?;
+                Ok(((posed, Vec::new()), (machine, sums)))
+            })?;
         let mut fits: Vec<Result<(Posed, Vec<Prediction>)>> =
             drafts.into_iter().flatten().collect();
         let terms: Vec<Terms> = fits
@@ -118,16 +117,17 @@ impl Path<'_> {
             let Ok((posed, predictions)) = fit else { return Ok(()) };
             let sums_at =
                 |ids: &[u32]| ids.iter().map(|&id| sums[id as usize * terms.len() + i]).collect();
-            match unless_cancelled(posed.solve(self.space, Some(sums_at(posed.rows())), threads))? {
-                Ok(Machine { report, .. }) => {
-                    let fold = i / self.points.len();
-                    let held = self.split.held(fold);
-                    let mut sums: Vec<f64> = sums_at(&held);
-                    gram.add_sums(&posed.terms().less(&terms[i]), &held, &mut sums, threads)?;
-                    predictions.extend(sums.iter().map(|sum| decide(&folds[fold], sum - report.b)));
-                }
-                Err(error) => *fit = Err(error),
+            let (fold, params) = (i / self.points.len(), &self.points[i % self.points.len()]);
+            let start = Some(sums_at(posed.rows()));
+            let machine = posed.solve(self.space, start, Patience::Full, threads)?;
+            if let Some(error) = shortfall(&machine, self.space, params, &examples[fold], &[]) {
+                *fit = Err(error);
+                return Ok(());
             }
+            let held = self.split.held(fold);
+            let mut sums: Vec<f64> = sums_at(&held);
+            gram.add_sums(&posed.terms().less(&terms[i]), &held, &mut sums, threads)?;
+            predictions.extend(sums.iter().map(|sum| decide(&folds[fold], sum - machine.report.b)));
             Ok(())
         })?;
         let mut outcomes = fits.into_iter().map(|fit| fit.map(|fit| fit.1));

@@ -2,11 +2,11 @@
 
 use super::study::Space;
 use super::{Params, Report};
+use crate::error::{Error, Result};
 use crate::kernel::{Terms, pick};
 use crate::model::Task;
-use crate::solver::{self, Dual, Settings, Solution, Variable};
+use crate::solver::{self, Dual, Patience, Settings, Solution, Unit, Variable};
 use crate::threads::Threads;
-use crate::{Error, Result};
 
 /// One row of a problem with a single decision function.
 #[derive(Clone, Copy)]
@@ -21,8 +21,14 @@ pub(super) struct Example {
 pub(super) struct Machine {
     /// The support vectors' rows and coefficients, in the examples' order.
     pub terms: Terms,
+    /// In the units of the decision function, as `report` is.
     pub gap: f64,
     pub report: Report,
+    /// The C and the nu at which it is optimal, where its task has them.
+    pub c: f64,
+    pub nu: f64,
+    /// As the solver gave it.
+    pub solution: Solution,
 }
 
 /// One task on some examples, as a dual problem.
@@ -32,13 +38,19 @@ pub(super) struct Posed<'a> {
     /// If repeated examples were merged, the row of the dual that each went into.
     places: Option<Vec<u32>>,
     dual: Dual,
+    nu: f64,
 }
 
 impl<'a> Posed<'a> {
     pub fn new(space: &Space, params: &'a Params, examples: &'a [Example]) -> Result<Self> {
         let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
-        let dual = pose(params, merged.as_ref().map_or(examples, |merged| &merged.examples))?;
-        Ok(Self { params, examples, places: merged.map(|merged| merged.places), dual })
+        // A fold can have less of a class than the rows that nu was checked on.
+        let nu = match params.task {
+            Task::NuSvc => params.nu.min(greatest_nu(class_weights(examples))),
+            _ => params.nu,
+        };
+        let dual = pose(params, nu, merged.as_ref().map_or(examples, |merged| &merged.examples))?;
+        Ok(Self { params, examples, places: merged.map(|merged| merged.places), dual, nu })
     }
 
     fn place(&self, example: usize) -> usize {
@@ -56,9 +68,10 @@ impl<'a> Posed<'a> {
         Terms { ids: pick(&self.dual.rows, &ids), weights }
     }
 
-    /// Starts from a `machine` trained on the same examples with a smaller `c`. Returns the factor
+    /// Starts from a `machine` trained on the same examples with a smaller C. Returns the factor
     /// by which its coefficients were stretched.
-    pub fn start_from(&mut self, machine: &Machine, c: f64) -> f64 {
+    pub fn start_from(&mut self, machine: &Machine) -> f64 {
+        let c = machine.c;
         let mut terms = machine.terms.ids.iter().zip(&machine.terms.weights).peekable();
         let mut betas = vec![0.0; self.dual.rows.len()];
         for (i, example) in self.examples.iter().enumerate() {
@@ -80,11 +93,12 @@ impl<'a> Posed<'a> {
         &mut self,
         space: &Space,
         sums: Option<Vec<f64>>,
+        patience: Patience,
         threads: Threads,
     ) -> Result<Machine> {
-        let settings = self.settings();
+        let settings = self.settings(patience);
         let solution = solver::solve(&space.gram, &mut self.dual, sums, &settings, threads)?;
-        self.machine(solution)
+        Ok(self.machine(solution))
     }
 
     /// See [`solver::draft`].
@@ -94,29 +108,27 @@ impl<'a> Posed<'a> {
         sums: Option<Vec<f64>>,
         threads: Threads,
     ) -> Result<(Machine, Vec<f64>)> {
-        let settings = self.settings();
+        let settings = self.settings(Patience::Full);
         let (solution, sums) =
             solver::draft(&space.gram, &mut self.dual, sums, &settings, threads)?;
-        Ok((self.machine(solution)?, sums))
+        Ok((self.machine(solution), sums))
     }
 
-    fn settings(&self) -> Settings {
-        Settings {
-            tolerance: self.params.tolerance,
+    fn settings(&self, patience: Patience) -> Settings {
+        let Params { task, tolerance, shrinking, .. } = *self.params;
+        let unit = match task {
             // The model is divided by the margin, and its errors with it.
-            relative_to_margin: self.params.task == Task::NuSvc,
-            shrinking: self.params.shrinking,
-        }
+            Task::NuSvc => Unit::Margin,
+            // Its decision values span only -b to about 0, and a small nu makes b small.
+            Task::OneClass => Unit::Offset,
+            _ => Unit::One,
+        };
+        Settings { tolerance, unit, shrinking, patience }
     }
 
-    fn machine(&self, solution: Solution) -> Result<Machine> {
-        let Params { task, c, nu, .. } = *self.params;
-        let unit = if task == Task::NuSvc { solution.margin } else { 1.0 };
-        if unit <= 0.0 {
-            return Err(Error::Parameter(format!(
-                "nu = {nu} leaves no margin between classes that overlap this much; try a larger nu"
-            )));
-        }
+    fn machine(&self, solution: Solution) -> Machine {
+        let Params { task, c, .. } = *self.params;
+        let unit = if task == Task::NuSvc && solution.margin > 0.0 { solution.margin } else { 1.0 };
 
         // Rows that were merged take their coefficient in turn, each up to its own bound.
         let cost = if task.has_cost() { c } else { 1.0 };
@@ -146,12 +158,21 @@ impl<'a> Posed<'a> {
             support_vectors: terms.len(),
             at_bound,
         };
-        Ok(Machine { terms, gap: solution.gap, report })
+        Machine { terms, gap: solution.gap / unit, report, c, nu: self.nu, solution }
     }
 }
 
-fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
-    let Params { c, nu, tube, .. } = *params;
+/// The greatest nu that nu-SVC can meet on two classes of these total weights.
+pub(super) fn greatest_nu([earlier, later]: [f64; 2]) -> f64 {
+    2.0 * earlier.min(later) / (earlier + later)
+}
+
+fn class_weights(examples: &[Example]) -> [f64; 2] {
+    [-1.0, 1.0].map(|sign| examples.iter().filter(|e| e.target == sign).map(|e| e.weight).sum())
+}
+
+fn pose(params: &Params, nu: f64, examples: &[Example]) -> Result<Dual> {
+    let Params { c, tube, .. } = *params;
     let each = |variable: &dyn Fn(&Example) -> Variable| -> Vec<Variable> {
         examples.iter().map(variable).collect()
     };
@@ -174,20 +195,12 @@ fn pose(params: &Params, examples: &[Example]) -> Result<Dual> {
         Task::EpsilonSvr => (both_sides(tube), None, 0.0),
         Task::NuSvr => (both_sides(0.0), Some(examples.len()), c * nu * total / 2.0),
     };
-    if !(variables.iter()).all(|v| (v.high - v.low).is_finite() && v.target.is_finite()) {
+    if !(variables.iter()).all(|v| (v.high - v.low).is_finite() && v.target.is_finite())
+        || !to_fill.is_finite()
+    {
         return Err(Error::Parameter(
             "C, a weight or the tube is too large to compute with".into(),
         ));
-    }
-    let (first, second) = variables.split_at(second_group.unwrap_or(0));
-    let has_room = |group: &[Variable]| {
-        group.is_empty()
-            || group.iter().map(|v| v.high - v.low).sum::<f64>() >= to_fill * (1.0 - 1e-9)
-    };
-    if !(has_room(first) && has_room(second)) {
-        return Err(Error::Parameter(format!(
-            "nu = {nu} is infeasible: it can be at most twice the smaller class's share of each pair"
-        )));
     }
     let rows = examples.iter().map(|e| e.id).collect();
     Ok(Dual { rows, variables, second_group, to_fill })

@@ -3,17 +3,29 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::pose::Example;
+use super::pose::{Example, greatest_nu};
+use super::precomputed::Precomputed;
 use super::twins::Twins;
 use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
 use crate::kernel::{Frame, Gram, Kernel, Pool};
-use crate::model::Task;
+use crate::model::{Task, pairs};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
+/// Whose habits a fit follows, where ours and LIBSVM's differ.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Convention {
+    Own,
+    /// One-class puts its boundary through the free support vectors. Since LIBSVM has no way to
+    /// fail, a fit gives the nearest model that it can.
+    #[cfg_attr(not(feature = "libsvm"), allow(dead_code, reason = "for LIBSVM's face"))]
+    Libsvm,
+}
+
 /// A data set, read as one task.
 pub(super) struct Study<'a> {
+    pub convention: Convention,
     pub data: &'a Dataset<'a>,
     /// For classification.
     pub classes: Option<Cow<'a, Classes>>,
@@ -58,9 +70,18 @@ pub(super) struct Group {
 
 impl<'a> Study<'a> {
     pub fn new(data: &'a Dataset<'a>, params: &Params) -> Result<Self> {
+        Self::with_convention(data, params, Convention::Own)
+    }
+
+    pub fn with_convention(
+        data: &'a Dataset<'a>,
+        params: &Params,
+        convention: Convention,
+    ) -> Result<Self> {
         params.check()?;
         let task = params.task;
         let study = Self {
+            convention,
             data,
             classes: task.is_classification().then(|| data.classes()).transpose()?,
             numbers: if task.is_regression() { data.numbers()? } else { Cow::default() },
@@ -98,9 +119,7 @@ impl<'a> Study<'a> {
         }
         groups.retain(|group| !group.ids.is_empty());
         if params.balanced {
-            let total = |group: &Group| -> f64 {
-                group.ids.iter().map(|&id| self.data.weight(id as usize)).sum()
-            };
+            let total = |group: &Group| self.row_weight(group);
             let mean = groups.iter().map(total).sum::<f64>() / groups.len() as f64;
             groups.iter_mut().for_each(|group| group.weight = mean / total(group));
         }
@@ -125,7 +144,30 @@ impl<'a> Study<'a> {
                 "the rows hold only class {}, and classification needs two",
                 self.labels()[only.class]
             ))),
+            _ if params.task == Task::NuSvc && self.convention == Convention::Own => {
+                self.check_nu(params.nu, &groups).map(|()| groups)
+            }
             _ => Ok(groups),
+        }
+    }
+
+    fn row_weight(&self, group: &Group) -> f64 {
+        group.ids.iter().map(|&id| self.data.weight(id as usize)).sum()
+    }
+
+    fn check_nu(&self, nu: f64, groups: &[Group]) -> Result<()> {
+        let weights = Vec::from_iter(groups.iter().map(|g| g.weight * self.row_weight(g)));
+        let limits =
+            pairs(groups.len()).map(|(i, j)| (greatest_nu([weights[i], weights[j]]), i, j));
+        match limits.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((greatest, i, j)) if nu * (1.0 - 1e-9) > greatest => {
+                let [earlier, later] = [i, j].map(|i| &self.labels()[groups[i].class]);
+                Err(Error::Parameter(format!(
+                    "nu = {nu} is infeasible: it can be at most twice the smaller class's share \
+                     of each pair, which for classes {earlier} and {later} comes to {greatest:.3e}"
+                )))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -155,12 +197,20 @@ impl<'a> Study<'a> {
         let scaling = Scaling::fit(params.scale, self.data, ids);
         let scaled = scaling.as_ref().map(|s| s.apply(self.data.rows())).transpose()?;
         let rows = scaled.as_ref().unwrap_or(self.data.rows());
-        let markers =
-            (params.kernel == KernelKind::Precomputed).then(|| self.markers()).transpose()?;
+        let (mut markers, mut averaged) = (None, None);
+        if params.kernel == KernelKind::Precomputed {
+            let matrix = Precomputed::new(self.data)?;
+            let asymmetry = matrix.asymmetry(threads)?;
+            if self.convention == Convention::Own {
+                matrix.refuse_unless_slight(asymmetry)?;
+            }
+            (markers, averaged) = (Some(matrix.markers()?), matrix.averaged(asymmetry)?);
+        }
         let vectors = markers.as_ref().unwrap_or(rows);
+        let [rows, sources] = averaged.as_ref().map_or([rows, vectors], |both| both.each_ref());
         let kernel = params.kernel_for(rows.features());
         let (frame, twins) = threads.both(|| Frame::new(kernel, rows), || Twins::find(rows));
-        let mut gram = Gram::new(&frame, rows, vectors, self.pool.clone(), threads)?;
+        let mut gram = Gram::new(&frame, rows, sources, self.pool.clone(), threads)?;
         let repeats = !matches!(passes, Passes::One);
         if repeats || groups.len() > 2 {
             let mut lists: Vec<Vec<u32>> = groups.iter().map(|group| group.ids.clone()).collect();
@@ -174,17 +224,5 @@ impl<'a> Study<'a> {
             gram.share(&lists, repeats, threads);
         }
         job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins })
-    }
-
-    /// See [`Rows::markers`].
-    fn markers(&self) -> Result<Rows<'static>> {
-        let (count, width) = (self.data.rows().len(), self.data.rows().features());
-        let columns: Vec<u32> = (0..count).map(|row| self.data.own_column(row)).collect();
-        if let Some(row) = columns.iter().position(|&column| column as usize >= width) {
-            return Err(Error::Data(format!(
-                "a precomputed kernel needs a column for each training row, but row {row} has none among the {width}"
-            )));
-        }
-        Rows::markers(columns, width)
     }
 }

@@ -36,7 +36,7 @@ pub fn cross_validate(
         let each_fold = |shared: Option<&Space>| {
             threads.map(&vec![1.0; split.count], |fold, threads| {
                 let groups = split.seen(params, fold);
-                let plan = Plan { study: &study, params, groups: &groups, weighted_sigmoid: true };
+                let plan = Plan { study: &study, params, groups: &groups };
                 let predict = |space: &Space| {
                     let mut deck = Deck::new(params.seed);
                     let folds = plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS));

@@ -8,6 +8,11 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+#[path = "close.rs"]
+mod close;
+#[allow(unused_imports, reason = "each test program uses its own part")]
+pub use close::assert_close;
+
 pub const SMO: &str = env!("CARGO_BIN_EXE_smo");
 
 /// A temporary working folder.
@@ -111,15 +116,5 @@ pub fn json_numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Array(items) => items.iter().flat_map(json_numbers).collect(),
         _ => vec![value.as_f64().unwrap()],
-    }
-}
-
-/// Fails unless the lists agree to within `share` of their largest value (or of 1).
-#[track_caller]
-pub fn assert_close(found: &[f64], expected: &[f64], share: f64, what: impl std::fmt::Debug) {
-    assert_eq!(found.len(), expected.len(), "{what:?}");
-    let allowed = share * expected.iter().fold(1.0, |most, v| v.abs().max(most));
-    for (i, (a, b)) in found.iter().zip(expected).enumerate() {
-        assert!((a - b).abs() <= allowed, "{what:?}: [{i}] is {a}, not {b}");
     }
 }

@@ -31,7 +31,9 @@ pub fn assert_optimal(problem: &Problem, params: &Params, model: &Model) {
     assert_eq!(parts.kernel, params.kernel_for(problem.features));
     let predicted = problem.decision_values(model);
     let mut class_pairs = pairs(model.classes().len());
-    let mut objective = 0.0;
+    let summary = parts.summary.unwrap();
+    let is_raised = params.task == Task::NuSvc && summary.nu > params.nu;
+    let (mut objective, mut gap) = (0.0, 0.0f64);
     for (d, decision) in parts.decisions.iter().enumerate() {
         let plane = planes.as_ref().map(|planes| &planes[d]);
         let values = decision_values(problem, model, decision, plane);
@@ -39,11 +41,20 @@ pub fn assert_optimal(problem: &Problem, params: &Params, model: &Model) {
         let theirs: Vec<f64> = theirs.copied().collect();
         assert_close(&theirs, &values, 1e-4, ("decision values", params));
         let points = points(problem, model, decision, class_pairs.next(), &values);
-        objective += assert_conditions(&points, params, decision.b);
+        let (own_objective, own_gap) = assert_conditions(&points, params, decision.b, is_raised);
+        (objective, gap) = (objective + own_objective, gap.max(own_gap));
     }
-    let summary = parts.summary.unwrap();
+    let excess = (summary.kkt_gap - gap) / params.tolerance;
+    // With no tube, a row's two multipliers can cancel, and the model does not show their gap.
+    let may_overstate = is_raised || params.task == Task::NuSvr && summary.tube <= params.tolerance;
+    assert!(
+        excess > -0.01 && (excess < 0.01 || may_overstate),
+        "{params:?}: {summary:?} and {gap}"
+    );
     assert!(summary.kkt_gap <= params.tolerance, "{params:?}");
-    assert_close(&[summary.objective], &[objective], 1e-5, params);
+    // At the least nu, w is what is left when coefficients a million times its size cancel.
+    let share = if is_raised { 1e-2 } else { params.tolerance.max(1e-3) / 100.0 };
+    assert_close(&[summary.objective], &[objective], share, params);
 }
 
 pub fn kernel(kernel: Kernel, u: &[(u32, f64)], v: &[(u32, f64)]) -> f64 {
@@ -92,7 +103,12 @@ fn decision_values(
     }
     let value = |row: &Entries| {
         let each = terms.iter().map(|(v, c)| c * kernel(parts.kernel, row, v));
-        each.sum::<f64>() - b
+        // With what each addition loses, or a large C would bury a tight tolerance.
+        let (sum, lost) = each.fold((-b, 0.0), |(sum, lost), term| {
+            let (large, small) = if sum.abs() > term.abs() { (sum, term) } else { (term, sum) };
+            (sum + term, lost + (large - (sum + term) + small))
+        });
+        sum + lost
     };
     problem.rows.iter().map(value).collect()
 }
@@ -135,22 +151,27 @@ fn points<'a>(
     points.into_values().collect()
 }
 
-/// Checks one dual problem, and returns its objective.
+/// Checks one dual problem, and returns its objective and its gap. If nu `is_raised`, the problem
+/// is nu-SVC at the nu that its coefficients show, which must not be lower.
 ///
 /// A row has a multiplier on the upper side, the lower side or both. Its excess on a side is how
 /// far its target lies beyond f in that direction. At the optimum a multiplier that could rise has
 /// an excess of at most the tube, and one that could fall has at least that.
-fn assert_conditions(points: &[Point], params: &Params, b: f64) -> f64 {
-    let task = params.task;
+fn assert_conditions(points: &[Point], params: &Params, b: f64, is_raised: bool) -> (f64, f64) {
+    let Params { task, tolerance, .. } = *params;
     let sum = |term: &dyn Fn(&Point) -> f64| points.iter().map(term).sum::<f64>();
     let (balance, size) = (sum(&|p| p.coefficient), sum(&|p| p.coefficient.abs()));
     let nu_share = params.nu * sum(&|p| p.weight);
-    // nu-SVC's coefficients are divided by its margin, and so is the tolerance that they meet.
-    let (c, tolerance) = match task {
-        Task::NuSvc => (size / nu_share, params.tolerance * size / nu_share),
-        Task::OneClass => (1.0, params.tolerance),
-        _ => (params.c, params.tolerance),
+    // nu-SVC's coefficients are divided by its margin.
+    let c = match task {
+        Task::NuSvc if is_raised => {
+            points.iter().map(|p| p.coefficient.abs() / p.weight).fold(0.0, f64::max)
+        }
+        Task::NuSvc => size / nu_share,
+        Task::OneClass => 1.0,
+        _ => params.c,
     };
+    assert!(!is_raised || size / c >= nu_share * (1.0 - 1e-9), "{params:?}");
     let wanted = if task == Task::OneClass { nu_share } else { 0.0 };
     assert!((balance - wanted).abs() <= 1e-9 * size, "{params:?}");
 
@@ -197,5 +218,5 @@ fn assert_conditions(points: &[Point], params: &Params, b: f64) -> f64 {
         Task::EpsilonSvr => sum(&|p| p.target * p.coefficient) - tube * size,
         Task::NuSvc | Task::OneClass => 0.0,
     };
-    linear - (sum(&|p| p.coefficient * p.f) + b * wanted) / 2.0
+    (linear - (sum(&|p| p.coefficient * p.f) + b * wanted) / 2.0, gap)
 }

@@ -1,5 +1,7 @@
 //! The engine from outside: against LIBSVM, and against the optimality conditions.
 
+#[path = "../common/choices.rs"]
+mod choices;
 #[path = "../common/command.rs"]
 mod command;
 #[path = "../common/mod.rs"]
@@ -8,14 +10,20 @@ mod common;
 mod conditions;
 mod control;
 mod extremes;
+mod fuzz_check;
 mod hard_cases;
 mod invariance;
 mod libsvm;
+mod margins;
 #[cfg(target_os = "linux")]
 mod memory;
+mod one_class;
 mod optimality;
+mod precomputed;
 mod prediction;
 mod probabilities;
 mod problem;
 mod reproducible;
+mod scaling;
+mod shortfalls;
 mod validation;

@@ -16,6 +16,16 @@ fn every_task(count: usize, shape: Shape, kernels: &[KernelKind]) {
 }
 
 #[test]
+fn random_problems_end_in_the_optimum_or_in_an_error() {
+    let case = |seed| {
+        let mut random = generator(seed);
+        crate::fuzz_check::training(&[(); 450].map(|()| random.random::<u8>()))
+    };
+    let trained = (0..1000).filter(|&seed| case(seed)).count();
+    assert!((300..950).contains(&trained), "{trained}");
+}
+
+#[test]
 fn small_problems() {
     for count in [2, 6, 64, 130] {
         every_task(count, Shape::Dense(5), &KERNELS);

@@ -49,10 +49,40 @@ fn row_weights_multiply_the_odds() {
 }
 
 #[test]
-fn class_weights_multiply_the_odds() {
-    let (problem, mut params) = logistic();
-    params.class_weights = vec![(Label::new("2"), 4.0)];
-    assert_calibrated(&problem, &params, 4.0);
+fn class_weights_leave_the_odds_alone() {
+    let (problem, params) = logistic();
+    let class_weights = vec![(Label::new("2"), 2.0)];
+    assert_calibrated(&problem, &Params { class_weights, ..params.clone() }, 1.0);
+
+    let mut rare = problem.select((0..2000).filter(|&i| problem.targets[i] == 1.0 || i % 10 == 0));
+    let share = rare.targets.iter().map(|t| t - 1.0).sum::<f64>() / rare.rows.len() as f64;
+    let (_, all) = probabilities(&rare, &Params { balanced: true, ..params.clone() });
+    let mean = all.chunks(2).map(|p| p[1]).sum::<f64>() / rare.rows.len() as f64;
+    assert_close(&[mean], &[share], 0.01, "balanced");
+
+    rare.weights = rare.targets.iter().map(|t| 9.0 * t - 8.0).collect();
+    let (_, all) = probabilities(&rare, &Params { balanced: true, ..params });
+    assert!(all.chunks(2).map(|p| p[1]).sum::<f64>() / rare.rows.len() as f64 > 0.3);
+}
+
+#[test]
+fn they_never_run_against_the_decision_value() {
+    for (count, seed) in
+        [2, 3, 4, 6, 10, 25, 200].into_iter().flat_map(|n| (0..12).map(move |s| (n, s)))
+    {
+        // The labels say nothing, which is when held-out values point the wrong way.
+        let mut problem = Problem::new(Task::CSvc, count, Shape::Dense(2), seed);
+        problem.targets = (0..count).map(|i| (1 + i % 2) as f64).collect();
+        let params = Params { probability: true, seed, ..Params::default() };
+        let later = probabilities(&problem, &params).1.into_iter().skip(1).step_by(2);
+        let values = problem.decision_values(&problem.train(&params));
+        let mut both: Vec<(f64, f64)> = values.into_iter().zip(later).collect();
+        if count == 2 {
+            assert!(both[0].1 < 0.5 && both[1].1 > 0.5, "{both:?}");
+        }
+        both.sort_by(|a, b| a.0.total_cmp(&b.0));
+        assert!(both.is_sorted_by_key(|pair| pair.1), "{count} rows, seed {seed}");
+    }
 }
 
 #[test]

@@ -79,8 +79,3 @@ fn libsvm_model_files() {
         fuzz_checks::model_file(&mutated(&file, random))
     });
 }
-
-#[test]
-fn training_parameters() {
-    run(1_000, |_, random| fuzz_checks::training(&[(); 450].map(|()| random.random::<u8>())));
-}

@@ -6,6 +6,7 @@ mod common;
 
 mod clients;
 mod programs;
+mod unfinished;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

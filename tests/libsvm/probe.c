@@ -97,8 +97,11 @@ static void every_kernel(const Problem *problem, const double *x) {
     for (int i = 0; i < ROWS; i++) {
         rows[i] = nodes[i];
         nodes[i][0] = (Node){0, ROWS - i};
-        for (int j = 0; j < ROWS; j++)
-            nodes[i][ROWS - j] = (Node){ROWS - j, exp(-fabs(x[i * FEATURES] + i / 64.0 - x[j * FEATURES] - j / 64.0))};
+        for (int j = 0; j < ROWS; j++) {
+            double distance = abs(i - j) / 64.0;
+            for (int k = 0; k < FEATURES; k++) distance += fabs(x[i * FEATURES + k] - x[j * FEATURES + k]);
+            nodes[i][ROWS - j] = (Node){ROWS - j, exp(-distance / FEATURES)};
+        }
         nodes[i][ROWS + 1].index = -1;
     }
     param.probability = 1;

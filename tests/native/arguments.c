@@ -85,7 +85,9 @@ static void bad_params(void) {
     for (int i = 0; i < 4; i++) {
         double bad = i < 3 ? odd[i] : -1, weights[] = {1, 1, 1, 1, 1, bad};
         weight = (smo_class_weight){"1", bad};
-        BAD_PARAMS(p.c = bad, "C must");
+        double cost = -fabs(bad);
+        BAD_PARAMS(p.c = cost, "C must");
+        BAD_PARAMS((p.task = SMO_NU_SVR, p.c = INFINITY), "finite C");
         BAD_PARAMS(p.gamma = bad, "gamma");
         BAD_PARAMS(p.tolerance = bad, "tolerance");
         BAD_PARAMS(p.cache_mb = bad, "cache");
@@ -94,7 +96,7 @@ static void bad_params(void) {
         BAD_PARAMS((p.kernel = SMO_SIGMOID, p.coef0 = odd[i % 3]), "coef0");
         BAD_PARAMS((p.class_weights = &weight, p.class_weight_count = 1), "class weight");
         FAILS(smo_data_set_weights(data, weights), SMO_BAD_DATA, "row 5");
-        REFUSED(smo_tune(data, NULL, &(smo_grid){.c = &bad, .c_count = 1}, 2, NULL, out, &no_model), "C must");
+        REFUSED(smo_tune(data, NULL, &(smo_grid){.c = &cost, .c_count = 1}, 2, NULL, out, &no_model), "C must");
         REFUSED(smo_tune(data, NULL, &(smo_grid){.gamma = &bad, .gamma_count = 1}, 2, NULL, out, &no_model), "gamma");
     }
     for (size_t folds = 0; folds < 2; folds++) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smo::{Dataset, Label, Params, Row};
+use smo::{Dataset, Label, Model, Params, Row, Task};
 
 use crate::describe;
 use crate::report::{digits, one_line};
@@ -28,6 +28,8 @@ pub fn uneven_scales(data: &Dataset) -> Option<String> {
     let common = (ranges.into_iter()).filter(|(_, (.., seen))| 2 * seen > count);
     let widths = common.map(|(column, (least, greatest, seen))| match seen < count {
         true => (column, greatest.max(0.0) - least.min(0.0)),
+        // What varies only by rounding is constant.
+        false if greatest - least < 1e-11 * greatest.abs().max(1.0) => (column, 0.0),
         false => (column, greatest - least),
     });
     let widths: Vec<_> = widths.filter(|&(_, width)| width > 0.0).collect();
@@ -63,4 +65,16 @@ pub fn absent_classes(labels: &[Label], params: &Params) -> Vec<String> {
     let absent = named.filter(|named| !labels.iter().any(|label| label.same_class(named)));
     let warning = |label: &Label| format!("there is no class {:?} to weight", label.text());
     absent.map(warning).collect()
+}
+
+/// A note, if nu-SVC could not keep to the nu that it was given.
+pub fn raised_nu(model: &Model, params: &Params) -> Option<String> {
+    let used = model.parts().summary.filter(|_| params.task == Task::NuSvc)?.nu;
+    (used > params.nu).then(|| {
+        let (asked, used) = (params.nu, digits(used, 3));
+        format!(
+            "nu = {asked} leaves no margin to speak of where the classes overlap, \
+             so it was raised there, to at most {used}"
+        )
+    })
 }

@@ -87,6 +87,7 @@ impl Tune {
             smo::tune(&data, &params, &grid, self.folds as usize, control)
         })?;
         train::save(&tuned.model, &self.model, self.format)?;
+        advice::raised_nu(&tuned.model, &params).into_iter().for_each(|note| manner.hint(note));
 
         let mut report = Report::default();
         describe::settings(&mut report, &tuned.model);

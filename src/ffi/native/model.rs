@@ -46,11 +46,11 @@ pub struct smo_model_info {
     pub gamma: f64,
     /// The kernel's constant term.
     pub coef0: f64,
-    /// The cost C.
+    /// The cost C. For a hard margin, the least C that gives this model.
     pub c: f64,
-    /// nu.
+    /// nu. If nu-SVC had to raise it, the greatest that a pair of classes was trained at.
     pub nu: f64,
-    /// The half-width of the regression tube.
+    /// The half-width of the regression tube: for nu-SVR, the one that it found.
     pub tube: f64,
     /// The maximised dual objective, summed over pairs of classes.
     pub objective: f64,
@@ -74,6 +74,7 @@ pub unsafe extern "C" fn smo_model_describe(
         let (model, info) = unsafe { (reference(model, "model")?, reference_mut(info, "info")?) };
         let (model, parts) = (&model.model, model.model.parts());
         let trained = |field: fn(Summary) -> f64| parts.summary.map_or(f64::NAN, field);
+        let used = |is_used: bool, field| if is_used { trained(field) } else { f64::NAN };
         *info = smo_model_info {
             task: TASKS.code(parts.task),
             kernel: KERNELS.code(KernelKind::of(parts.kernel)),
@@ -89,9 +90,9 @@ pub unsafe extern "C" fn smo_model_describe(
             probabilities: model.probability_count(),
             gamma: parts.kernel.gamma().unwrap_or(f64::NAN),
             coef0: parts.kernel.coef0().unwrap_or(f64::NAN),
-            c: trained(|summary| summary.c),
-            nu: trained(|summary| summary.nu),
-            tube: trained(|summary| summary.tube),
+            c: used(parts.task.has_cost(), |summary| summary.c),
+            nu: used(parts.task.has_nu(), |summary| summary.nu),
+            tube: used(parts.task.is_regression(), |summary| summary.tube),
             objective: trained(|summary| summary.objective),
             kkt_gap: trained(|summary| summary.kkt_gap),
             error_scale: match parts.calibration {

@@ -44,7 +44,7 @@ pub struct Train {
     format: ModelFormat,
     #[command(flatten)]
     manner: Manner,
-    /// The cost of an error, C
+    /// The cost of an error, C; inf asks for a hard margin
     #[arg(short, long, help_heading = MODEL, default_value_t = Params::default().c)]
     cost: f64,
     /// The kernel's gamma [default, also for 0: 1 / features]
@@ -92,6 +92,7 @@ impl Train {
             })?;
             seconds += fit_seconds;
             save(&model, path, self.format)?;
+            advice::raised_nu(&model, &params).into_iter().for_each(|note| manner.hint(note));
             describe::settings(&mut report, &model);
             describe::fit(&mut report, &model);
         } else {

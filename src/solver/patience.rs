@@ -1,0 +1,89 @@
+//! When a long search is given up.
+
+use super::active::Survey;
+use super::dual::{Dual, Variable};
+use super::matrix::Exact;
+use super::scale::KernelScale;
+
+/// The most steps of any search, and more for each variable: hundreds of times what the hardest
+/// benchmark needs.
+const MOST_STEPS: u64 = 200_000;
+const STEPS_PER_VARIABLE: u64 = 20_000;
+
+/// A search is first reviewed after this many multiply-adds, which is a fraction of a second, and
+/// this many passes over its rows and support vectors; then each time that its work has doubled.
+const FIRST_REVIEW: f64 = 1e10;
+const PASSES_TO_REVIEW: f64 = 10.0;
+/// Where the tolerance may be beyond f64, the gap must fall to this share between reviews.
+const ENOUGH_PROGRESS: f64 = 0.25;
+/// In units of the first review's work.
+const LONGEST_WAIT: f64 = 16.0;
+/// A margin is thin below this share of [`KernelScale::variance`].
+pub(crate) const THIN_MARGIN: f64 = 1e-3;
+
+/// How long a caller will wait.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Patience {
+    /// While there is hope.
+    Full,
+    /// As `Full`, but not for a thin margin that is slow to find.
+    WideMargin,
+    /// As `Full`, for at most this many multiply-adds.
+    Work(f64),
+}
+
+/// What a search has cost so far.
+pub(super) struct Effort {
+    /// The steps, with those that each round's other work is worth.
+    pub steps: u64,
+    /// In multiply-adds.
+    pub work: f64,
+    /// The work of one pass over all rows and support vectors.
+    pub pass: f64,
+}
+
+pub(super) struct Review {
+    patience: Patience,
+    /// The next review's work, in units of the first's.
+    due: f64,
+    least_gap: f64,
+}
+
+impl Review {
+    pub fn new(patience: Patience) -> Self {
+        Self { patience, due: 1.0, least_gap: f64::INFINITY }
+    }
+
+    /// Whether to give up a search for a gap within `goal`.
+    pub fn gives_up(
+        &mut self,
+        effort: Effort,
+        Exact { gram, rows }: Exact,
+        dual: &Dual,
+        survey: &Survey,
+        goal: f64,
+    ) -> bool {
+        if effort.steps > MOST_STEPS + STEPS_PER_VARIABLE * dual.variables.len() as u64
+            || matches!(self.patience, Patience::Work(most) if effort.work > most)
+        {
+            return true;
+        } else if effort.work < self.due * (FIRST_REVIEW + PASSES_TO_REVIEW * effort.pass) {
+            return false;
+        }
+        self.due *= 2.0;
+        let scale = KernelScale::of(gram, rows);
+        let widest_margin = (survey.levels[0] - survey.levels[1]) / 2.0 + survey.gap;
+        if self.patience == Patience::WideMargin && widest_margin < THIN_MARGIN * scale.variance {
+            return true;
+        }
+        // Whether the last digit of a variable moves the sums by more than the goal: already, or
+        // once it nears its bound. Where classes are separable it never will, so that waits longer.
+        let waits = self.due <= LONGEST_WAIT;
+        let size = |v: &Variable| if waits { v.beta.abs() } else { v.high - v.low };
+        let largest = dual.variables.iter().map(size).fold(0.0, f64::max);
+        let is_beyond_f64 = largest * scale.size * f64::EPSILON > goal;
+        let is_stuck = survey.gap > ENOUGH_PROGRESS * self.least_gap;
+        self.least_gap = self.least_gap.min(survey.gap);
+        is_beyond_f64 && is_stuck
+    }
+}

@@ -1,0 +1,106 @@
+//! A precomputed kernel matrix, made symmetric as the solver needs it.
+
+use crate::data::{Dataset, Rows};
+use crate::error::{Error, Result};
+use crate::threads::Threads;
+
+/// Values that differ by more than this share of their size are not one value, rounded two ways.
+const SLIGHT: f64 = 0.02;
+/// A difference below this share is the last digits of an f64, and not worth a copy of the matrix.
+const LAST_DIGITS: f64 = 1e-14;
+/// The side of the squares that are compared with their mirror images.
+const TILE: usize = 32;
+
+/// The training rows' values against each other.
+pub(super) struct Precomputed<'a> {
+    rows: &'a Rows<'a>,
+    /// The column that belongs to each row.
+    columns: Vec<u32>,
+}
+
+/// Two rows, and by what share of their size their values against each other differ.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Asymmetry {
+    share: f64,
+    rows: (usize, usize),
+}
+
+impl<'a> Precomputed<'a> {
+    pub fn new(data: &'a Dataset<'a>) -> Result<Self> {
+        let (rows, width) = (data.rows(), data.rows().features());
+        let columns: Vec<u32> = (0..rows.len()).map(|row| data.own_column(row)).collect();
+        match columns.iter().position(|&column| column as usize >= width) {
+            None => Ok(Self { rows, columns }),
+            Some(row) => Err(Error::Data(format!(
+                "a precomputed kernel needs a column for each training row, but row {row} has none among the {width}"
+            ))),
+        }
+    }
+
+    /// See [`Rows::markers`].
+    pub fn markers(&self) -> Result<Rows<'static>> {
+        Rows::markers(self.columns.clone(), self.rows.features())
+    }
+
+    #[inline]
+    fn value(&self, i: usize, j: usize) -> f64 {
+        self.rows.row(i).get(self.columns[j])
+    }
+
+    /// The greatest asymmetry.
+    pub fn asymmetry(&self, threads: Threads) -> Result<Asymmetry> {
+        let count = self.columns.len();
+        let roots: Vec<f64> = (0..count).map(|i| self.value(i, i).abs().sqrt()).collect();
+        let mut worst = vec![Asymmetry::default(); count.div_ceil(TILE)];
+        threads.pieces(&mut worst, 1, |band, worst| {
+            if threads.control.check_cancelled().is_err() {
+                return;
+            }
+            let band = band * TILE..count.min((band + 1) * TILE);
+            let rows = Vec::from_iter(band.clone().map(|i| self.rows.row(i)));
+            for j in 0..band.end {
+                let other = self.rows.row(j);
+                for (i, row) in band.clone().zip(&rows) {
+                    let (here, there) = (row.get(self.columns[j]), other.get(self.columns[i]));
+                    if here != there {
+                        let size = (roots[i] * roots[j]).max(here.abs()).max(there.abs());
+                        let share = (here / size - there / size).abs();
+                        if share > worst[0].share {
+                            worst[0] = Asymmetry { share, rows: (i.min(j), i.max(j)) };
+                        }
+                    }
+                }
+            }
+        });
+        threads.control.check_cancelled()?;
+        Ok(worst.into_iter().max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default())
+    }
+
+    pub fn refuse_unless_slight(&self, asymmetry: Asymmetry) -> Result<()> {
+        let (i, j) = asymmetry.rows;
+        if asymmetry.share <= SLIGHT {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "the precomputed kernel is not symmetric: row {i} has {} against row {j}, \
+             which has {} against row {i} (rows count from 0)",
+            self.value(i, j),
+            self.value(j, i)
+        )))
+    }
+
+    /// The mean of the matrix and its transpose, with its own markers, if that differs from it.
+    pub fn averaged(&self, asymmetry: Asymmetry) -> Result<Option<[Rows<'static>; 2]>> {
+        if asymmetry.share <= LAST_DIGITS {
+            return Ok(None);
+        }
+        let count = self.columns.len();
+        let mut values = Vec::new();
+        let size = count.checked_mul(count).ok_or(Error::OutOfMemory)?;
+        values.try_reserve_exact(size).map_err(|_| Error::OutOfMemory)?;
+        for i in 0..count {
+            values.extend((0..count).map(|j| self.value(i, j) / 2.0 + self.value(j, i) / 2.0));
+        }
+        Ok(Some([Rows::dense(values, count)?, Rows::markers((0..count as u32).collect(), count)?]))
+    }
+}

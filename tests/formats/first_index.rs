@@ -110,3 +110,15 @@ fn a_label_in_front_is_not_taken_for_a_feature() {
     assert_refused(decide(&model, table, &ReadOptions::default()), "--label");
     assert_eq!(values(&batches(table, &choosing("1", &[]), &model).unwrap()[0]), [2., 5., 3., 7.]);
 }
+
+#[test]
+fn labels_show_where_the_features_of_a_table_end() {
+    // Every index is equally rare, so the zeros fit both ways of counting.
+    let sign = |row: usize| ["-1", "1"][row % 2];
+    let text: String = (0..24).map(|row| format!("{} {}:1\n", sign(row), row % 12 + 1)).collect();
+    let cells = |row: usize| "0,".repeat(row % 12) + "1," + &"0,".repeat(11 - row % 12);
+    let table: String = (1..12).map(|row| cells(row) + sign(row) + "\n").collect();
+    let usual = ReadOptions::default();
+    let model = train(&text, &usual, Scale::None);
+    assert_same(decide(&model, &table, &usual), &decide(&model, &text, &usual).unwrap()[1..12]);
+}

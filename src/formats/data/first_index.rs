@@ -64,8 +64,13 @@ impl Usage {
 }
 
 /// Refuses a `table` that is wide enough to start at index 0, which `model` lacks, and might.
-pub(super) fn check_table(table: Usage, model: &ModelParts) -> Result<()> {
-    if table.counts_from_one(&Usage::of_model(model, 1)?, table.rows) {
+/// `ends_in_classes` says that one more column holds several classes and no zero.
+pub(super) fn check_table(table: Usage, ends_in_classes: bool, model: &ModelParts) -> Result<()> {
+    let indices = Usage::of_model(model, 1)?;
+    // Counting from 0 would make that column the last index.
+    let is_label =
+        ends_in_classes && table.rows >= ENOUGH_ROWS && indices.shares.last() < Some(&0.25);
+    if is_label || table.counts_from_one(&indices, table.rows) {
         return Ok(());
     }
     Err(Error::Data(format!(

@@ -123,7 +123,13 @@ impl Columns<'_> {
                 && self.spelled(column).all(|cell| matches!(cell, Spelled::Number(_)))
         });
         if may_shift && (guessed.is_some() || found > features) {
-            first_index::check_table(self.usage()?, model)?;
+            let rows = self.layout.body.len();
+            let ends_in_classes = guessed.is_some_and(|last| {
+                let is_varied =
+                    self.spelled(last).zip(self.spelled(last).skip(1)).any(|(a, b)| a != b);
+                is_varied && self.uses(last) == rows && self.known(last, model) == rows
+            });
+            first_index::check_table(self.usage()?, ends_in_classes, model)?;
         }
         if let Some(label) = guessed.filter(|&label| self.is_unlike_labels(label, model)) {
             return Err(Error::Data(format!(
@@ -147,6 +153,12 @@ impl Columns<'_> {
         self.spelled(column).filter(|&cell| cell != Spelled::Number(0.0)).count()
     }
 
+    /// How many of a column's first cells are numbers that are classes of `model`.
+    fn known(&self, column: usize, model: &ModelParts) -> usize {
+        let classes = model.classes.iter().filter_map(Label::number).map(Spelled::Number);
+        self.spelled(column).filter(|&cell| classes.clone().any(|class| class == cell)).count()
+    }
+
     /// Whether each open column after the `first` few is zero in at least half of its rows.
     fn is_mostly_zero_from(&self, first: usize) -> bool {
         self.open().iter().skip(first).all(|&c| 2 * self.uses(c) <= self.layout.body.len())
@@ -165,14 +177,11 @@ impl Columns<'_> {
         if !model.task.is_classification() {
             return model.task == Task::OneClass && self.has_measurements(label);
         }
-        let classes =
-            Vec::from_iter(model.classes.iter().filter_map(Label::number).map(Spelled::Number));
-        let known = |column| self.spelled(column).filter(|cell| classes.contains(cell)).count();
-        match (self.layout.body.len(), known(label)) {
+        match (self.layout.body.len(), self.known(label, model)) {
             (rows, found) if found == rows => false,
             // One row may well have a new class.
             (1, _) => self.has_measurements(label),
-            (rows, found) => 2 * found < rows || known(self.open()[0]) == rows,
+            (rows, found) => 2 * found < rows || self.known(self.open()[0], model) == rows,
         }
     }
 

@@ -108,7 +108,8 @@ fn a_file_that_cannot_be_replaced_is_overwritten() {
     machine.prints("$SMO train -q data model; mkdir folder; touch folder/model");
     if !machine.run("unshare -rm mount --bind model folder/model").status.success() {
         // Some containers forbid mounts to everyone, so this is no failure even in CI.
-        return _ = writeln!(std::io::stderr(), "skipped the test of mount points: none is allowed");
+        _ = writeln!(std::io::stderr(), "skipped the test of mount points: none is allowed");
+        return;
     }
     let bind = "mount --bind outside folder/model";
     let read_only = format!("mount --bind -o ro folder folder && {bind}");

@@ -50,7 +50,7 @@ mod train;
 
 pub use control::Control;
 pub use data::{Classes, ColumnScale, Dataset, Label, Row, Rows, Scale, Scaling, Schema, Targets};
-pub use error::{Error, Result};
+pub use error::{Error, Fault, Result};
 pub use kernel::Kernel;
 #[cfg(feature = "probe")]
 #[doc(hidden)]

@@ -189,7 +189,7 @@ pub(super) fn is_free(alpha: f64, c: f64) -> bool {
 
 #[cold]
 fn bad_data(message: std::fmt::Arguments) -> Error {
-    Error::Data(message.to_string())
+    Error::data(message.to_string())
 }
 
 #[cold]

@@ -80,9 +80,9 @@ impl Classes {
     pub fn new(labels: Vec<Label>, of_rows: Vec<u32>) -> Result<Self> {
         check_count(labels.len())?;
         if let Some(label) = labels.iter().find(|l| l.number.is_some_and(|n| !n.is_finite())) {
-            return Err(Error::Data(format!("the label {label} is not a finite number")));
+            return Err(Error::data(format!("the label {label} is not a finite number")));
         } else if let Some(row) = of_rows.iter().position(|&c| c as usize >= labels.len()) {
-            return Err(Error::Data(format!("row {row} has no known class")));
+            return Err(Error::data(format!("row {row} has no known class")));
         }
         Ok(Self { labels, of_rows })
     }
@@ -90,7 +90,7 @@ impl Classes {
     /// One finite number per row. Classes are sorted by value.
     pub fn from_numbers(numbers: &[f64]) -> Result<Self> {
         if let Some(row) = numbers.iter().position(|number| !number.is_finite()) {
-            return Err(Error::Data(format!("the label of row {row} is not a finite number")));
+            return Err(Error::data(format!("the label of row {row} is not a finite number")));
         }
         let mut seen: Vec<f64> = Vec::new();
         let place = |seen: &[f64], number: f64| seen.partition_point(|&other| other < number);

@@ -64,7 +64,7 @@ impl<'a> Dataset<'a> {
             Targets::Numbers(numbers) => {
                 check_count(&rows, numbers.len(), "labels")?;
                 if let Some(row) = numbers.iter().position(|number| !number.is_finite()) {
-                    return Err(Error::Data(format!(
+                    return Err(Error::data(format!(
                         "the label of row {row} is not a finite number"
                     )));
                 }
@@ -84,7 +84,7 @@ impl<'a> Dataset<'a> {
     pub(crate) fn set_weights(&mut self, weights: Cow<'a, [f64]>) -> Result<()> {
         check_count(&self.rows, weights.len(), "weights")?;
         if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "the weight of row {row} is not a finite number of 0 or more"
             )));
         }
@@ -104,7 +104,7 @@ impl<'a> Dataset<'a> {
     pub fn with_schema(mut self, schema: Schema) -> Result<Self> {
         let (names, features) = (schema.feature_names.len(), self.rows.features());
         if names != 0 && names != features {
-            return Err(Error::Data(format!("there are {names} names for {features} features")));
+            return Err(Error::data(format!("there are {names} names for {features} features")));
         }
         self.schema = schema;
         Ok(self)
@@ -138,7 +138,7 @@ impl<'a> Dataset<'a> {
     /// The targets as classes.
     pub fn classes(&self) -> Result<Cow<'_, Classes>> {
         match &self.targets {
-            Targets::None => Err(Error::Data("classification needs labels".into())),
+            Targets::None => Err(Error::data("classification needs labels")),
             Targets::Numbers(numbers) => Classes::from_numbers(numbers).map(Cow::Owned),
             Targets::Classes(classes) => Ok(Cow::Borrowed(classes)),
         }
@@ -147,13 +147,13 @@ impl<'a> Dataset<'a> {
     /// The targets as numbers.
     pub fn numbers(&self) -> Result<Cow<'_, [f64]>> {
         match &self.targets {
-            Targets::None => Err(Error::Data("regression needs targets".into())),
+            Targets::None => Err(Error::data("regression needs targets")),
             Targets::Numbers(numbers) => Ok(Cow::Borrowed(numbers)),
             Targets::Classes(classes) => (classes.of_rows().iter().enumerate())
                 .map(|(row, &class)| {
                     let label = &classes.labels()[class as usize];
                     label.number().ok_or_else(|| {
-                        Error::Data(format!("the target of row {row}, {label}, is not a number"))
+                        Error::data(format!("the target of row {row}, {label}, is not a number"))
                     })
                 })
                 .collect(),
@@ -163,7 +163,7 @@ impl<'a> Dataset<'a> {
 
 fn check_count(rows: &Rows, count: usize, things: &str) -> Result<()> {
     if count != rows.len() {
-        return Err(Error::Data(format!("there are {count} {things} for {} rows", rows.len())));
+        return Err(Error::data(format!("there are {count} {things} for {} rows", rows.len())));
     }
     Ok(())
 }

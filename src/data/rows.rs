@@ -33,7 +33,7 @@ impl<'a> Rows<'a> {
     pub fn dense(values: impl Into<Cow<'a, [f64]>>, features: usize) -> Result<Self> {
         let values = values.into();
         if features == 0 || !values.len().is_multiple_of(features) {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "{} values do not make rows of {features} features",
                 values.len()
             )));
@@ -55,20 +55,19 @@ impl<'a> Rows<'a> {
             || starts.last() != Some(&values.len())
             || !starts.is_sorted()
         {
-            return Err(Error::Data(
-                "row starts must rise from 0 to the number of values, with a column for each value"
-                    .into(),
+            return Err(Error::data(
+                "row starts must rise from 0 to the number of values, with a column for each value",
             ));
         }
         for (row, range) in starts.windows(2).enumerate() {
             let columns = &columns[range[0]..range[1]];
             if !columns.is_sorted_by(|a, b| a < b) {
-                return Err(Error::Data(format!(
+                return Err(Error::data(format!(
                     "the columns of row {row} are repeated or not in rising order"
                 )));
             }
             if let Some(column) = columns.last().filter(|&&last| last as usize >= features) {
-                return Err(Error::Data(format!(
+                return Err(Error::data(format!(
                     "row {row} has column {column}, but there are {features} features"
                 )));
             }
@@ -99,7 +98,7 @@ impl<'a> Rows<'a> {
         let (row, column) = (self.iter().enumerate())
             .find_map(|(i, row)| Some((i, row.entries().find(|(_, v)| !v.is_finite())?.0)))
             .unwrap_or_default();
-        Err(Error::Data(format!("row {row}, column {column} is not a finite number")))
+        Err(Error::data(format!("row {row}, column {column} is not a finite number")))
     }
 
     /// The number of rows.

@@ -128,7 +128,7 @@ impl<'a> Lines<'a> {
     /// An error about the current line. `rest` follows its number directly.
     #[cold]
     pub fn fault(&self, rest: impl Display) -> Error {
-        Error::Data(format!("line {}{rest}", self.number()))
+        Error::data(format!("line {}{rest}", self.number()))
     }
 
     /// Lets `look` read on, and then goes back to where it began.

@@ -40,8 +40,9 @@ const BUFFER_BYTES: usize = 128 << 10;
 /// Puts a file's name before the message of an error that lacks it.
 fn in_file(name: &str, error: Error) -> Error {
     match error {
-        Error::Data(cause) => Error::Data(format!("{name}: {cause}")),
-        Error::Model(cause) => Error::Model(format!("{name}: {cause}")),
+        Error::Data(_) | Error::Model(_) => {
+            error.with_fault(|fault| fault.message = format!("{name}: {fault}"))
+        }
         Error::Limit(cause) => Error::Limit(format!("{name}: {cause}")),
         other => other,
     }

@@ -293,7 +293,7 @@ fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
     let fits = |i| points.squared_length(i) + points.size(i).powi(2) < 1e300;
     match (0..points.len() as u32).find(|&i| !fits(i)) {
         None => Ok(points),
-        Some(row) => Err(Error::Data(format!(
+        Some(row) => Err(Error::data(format!(
             "the values in row {row} are too large for this kernel; scale the features"
         ))),
     }

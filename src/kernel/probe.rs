@@ -9,7 +9,7 @@ use crate::{Error, Result};
 pub fn single_precision_sums(kernel: Kernel, rows: &Rows) -> Result<Vec<f64>> {
     let frame = Frame::new(kernel, rows);
     let gram = Gram::new(&frame, rows, rows, Pool::new(0), Threads::ONE)?;
-    let view = gram.single().ok_or_else(|| Error::Data("these rows need f64".into()))?;
+    let view = gram.single().ok_or_else(|| Error::data("these rows need f64"))?;
     let terms = Terms { ids: counting(rows.len()), weights: vec![1.0; rows.len()] };
     let mut sums = vec![0.0; rows.len()];
     view.add_sums(&terms, &terms.ids, &mut sums, Threads::ONE)?;

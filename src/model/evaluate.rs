@@ -124,7 +124,7 @@ impl Job<'_> {
     fn values(&self, rows: &Rows, ids: &[u32], values: &mut [f64]) -> Result<()> {
         let ModelParts { decisions, scaling, .. } = self.parts;
         let too_large = |i: usize| {
-            Error::Data(format!("the values in row {} are too large for this model", ids[i]))
+            Error::data(format!("the values in row {} are too large for this model", ids[i]))
         };
         if let Some(scaling) = scaling {
             let overflows = |&i: &usize| scaling.apply(&rows.select(&ids[i..=i])).is_err();
@@ -181,7 +181,7 @@ fn check_width(parts: &ModelParts, rows: &Rows) -> Result<()> {
         _ => !rows.is_sparse() && !parts.vectors.is_sparse() && given != trained,
     };
     if is_wrong {
-        return Err(Error::Data(format!(
+        return Err(Error::data(format!(
             "the rows have {given} features, but the model was trained on {trained}"
         )));
     }

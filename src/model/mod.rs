@@ -134,10 +134,10 @@ impl Model {
     ) -> Result<(Vec<Prediction>, Vec<f64>)> {
         let count = self.probability_count();
         if count == 0 {
-            return Err(Error::Model(if self.parts.task.is_regression() {
-                "a regression model gives no class probabilities".into()
+            return Err(Error::model(if self.parts.task.is_regression() {
+                "a regression model gives no class probabilities"
             } else {
-                "the model was trained without probabilities".into()
+                "the model was trained without probabilities"
             }));
         }
         let mut results = vec![(Prediction::Class(0), Vec::new()); rows.len()];

@@ -104,7 +104,7 @@ impl ModelParts {
     pub(super) fn check(&self) -> Result<()> {
         limits::check(self.classes.len(), limits::CLASSES, "classes")?;
         match self.fault() {
-            Some(fault) => Err(Error::Model(format!("the model is not valid: {fault}"))),
+            Some(fault) => Err(Error::model(format!("the model is not valid: {fault}"))),
             None => Ok(()),
         }
     }

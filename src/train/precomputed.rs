@@ -31,7 +31,7 @@ impl<'a> Precomputed<'a> {
         let columns: Vec<u32> = (0..rows.len()).map(|row| data.own_column(row)).collect();
         match columns.iter().position(|&column| column as usize >= width) {
             None => Ok(Self { rows, columns }),
-            Some(row) => Err(Error::Data(format!(
+            Some(row) => Err(Error::data(format!(
                 "a precomputed kernel needs a column for each training row, but row {row} has none among the {width}"
             ))),
         }
@@ -81,7 +81,7 @@ impl<'a> Precomputed<'a> {
         if asymmetry.share <= SLIGHT {
             return Ok(());
         }
-        Err(Error::Data(format!(
+        Err(Error::data(format!(
             "the precomputed kernel is not symmetric: row {i} has {} against row {j}, \
              which has {} against row {i} (rows count from 0)",
             self.value(i, j),

@@ -66,7 +66,7 @@ pub(super) fn shortfall(
 
 fn overlap(machine: &Machine, params: &Params, pair: &[&Label]) -> Error {
     let (rows, c) = (machine.report.at_bound, readable(machine.c));
-    Error::Data(match pair {
+    Error::data(match pair {
         [earlier, later] => format!(
             "classes {earlier} and {later} overlap, or all but, so they have no hard margin: \
              {rows} rows still violate it at C = {c}; use a finite C"

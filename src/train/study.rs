@@ -136,11 +136,9 @@ impl<'a> Study<'a> {
     pub fn all_groups(&self, params: &Params) -> Result<Vec<Group>> {
         let groups = self.groups(params, 0..self.data.rows().len() as u32);
         match &groups[..] {
-            [] if self.data.rows().is_empty() => {
-                Err(Error::Data("there are no rows to train on".into()))
-            }
-            [] => Err(Error::Data("every row has weight 0".into())),
-            [only] if self.classes.is_some() => Err(Error::Data(format!(
+            [] if self.data.rows().is_empty() => Err(Error::data("there are no rows to train on")),
+            [] => Err(Error::data("every row has weight 0")),
+            [only] if self.classes.is_some() => Err(Error::data(format!(
                 "the rows hold only class {}, and classification needs two",
                 self.labels()[only.class]
             ))),

@@ -78,7 +78,7 @@ impl<'a> Split<'a> {
         if folds < 2 {
             return Err(Error::Parameter("cross-validation needs at least 2 folds".into()));
         } else if order.len() < 2 {
-            return Err(Error::Data("cross-validation needs at least 2 rows".into()));
+            return Err(Error::data("cross-validation needs at least 2 rows"));
         }
         let count = folds.min(order.len());
         order.sort_by_key(|&id| study.class_of(id));

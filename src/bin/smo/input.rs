@@ -121,7 +121,7 @@ impl RowWeights {
 fn weighted_by_column(data: &Dataset<'static>, name: &str) -> Result<Dataset<'static>> {
     let mut schema = data.schema().clone();
     let Some(column) = schema.feature_names.iter().position(|known| known == name) else {
-        return Err(Error::Data(format!(
+        return Err(Error::data(format!(
             "--weight-column: no column other than the label is named {name:?}"
         )));
     };
@@ -161,7 +161,7 @@ fn read_weights(path: &Path) -> Result<Vec<f64>> {
     let table = read_dataset(open(path)?, &options, &Control::default())?;
     if table.rows().features() != 1 {
         let name = path.display();
-        return Err(Error::Data(format!("{name}: give one weight a line")));
+        return Err(Error::data(format!("{name}: give one weight a line")));
     }
     let mut weights = room(table.rows().len())?;
     weights.extend(table.rows().iter().map(|row| row.get(0)));

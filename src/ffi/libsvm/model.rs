@@ -73,7 +73,7 @@ impl<L: Layout> Owned<L> {
             model.prob_density_marks = L::new(if_there(&arrays.prob_density_marks)?);
         } else if arrays.prob_density_marks.is_some() {
             let cause = "the model has prob_density_marks, which need libsvm.so.4";
-            return Err(Error::Model(cause.into()));
+            return Err(Error::model(cause));
         }
         if parts.task.is_classification() {
             let labels = parts.classes.iter();

@@ -51,7 +51,7 @@ impl Problem {
             return Err(Failure::argument("the problem has no rows"));
         }
         if let Some(row) = targets.iter().position(|y| !y.is_finite()) {
-            return Err(Error::Data(format!("y[{row}] is not a finite number")).into());
+            return Err(Error::data(format!("y[{row}] is not a finite number")).into());
         }
         let (rows, own_columns) = if precomputed {
             let own_columns = own_columns(&x)?;
@@ -145,7 +145,7 @@ impl Entries {
             let mut previous = first - 1;
             for (index, value) in nodes.clone() {
                 if index <= previous || !value.is_finite() {
-                    return Err(Error::Data(format!(
+                    return Err(Error::data(format!(
                         "row {row} has the node {index}:{value}, but indices must rise from 0 or \
                          more and values must be finite"
                     )));
@@ -185,7 +185,7 @@ pub fn own_column(mut row: Nodes) -> Option<u32> {
 pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
     let column = |(row, nodes): (usize, &Nodes)| {
         own_column(nodes.clone()).ok_or_else(|| {
-            Error::Data(format!(
+            Error::data(format!(
                 "row {row} of a precomputed kernel does not begin with a serial number of 1 or more"
             ))
         })
@@ -200,7 +200,7 @@ fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::Result<Rows<'static>>
     for (row, nodes) in x.iter().enumerate() {
         values.extend(nodes.clone().skip(1).take(width).map(|node| node.1));
         if values.len() != (row + 1) * width {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "row {row} of a precomputed kernel ends before serial number {width}"
             )));
         }

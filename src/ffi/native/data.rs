@@ -107,7 +107,7 @@ pub unsafe extern "C" fn smo_data_targets(data: *const smo_data, targets: *mut f
         let smo_data { data, labels } = reference(data, "data")?;
         let out = slice_mut(targets, data.rows().len(), "targets")?;
         match data.targets() {
-            Targets::None => return Err(Error::Data("the rows have no labels".into()).into()),
+            Targets::None => return Err(Error::data("the rows have no labels").into()),
             Targets::Numbers(numbers) => out.copy_from_slice(numbers),
             Targets::Classes(classes) => {
                 for (out, &class) in out.iter_mut().zip(classes.of_rows()) {

@@ -61,7 +61,7 @@ impl Labels {
             (numbers.iter().enumerate()).all(|(i, number)| !numbers[..i].contains(number))
         };
         Ok(Self {
-            texts: texts.map_err(|_| crate::Error::Data("a label has a NUL byte".into()))?,
+            texts: texts.map_err(|_| crate::Error::data("a label has a NUL byte"))?,
             numbers: (numbers.filter(distinct))
                 .unwrap_or_else(|| (0..labels.len()).map(|class| class as f64).collect()),
         })

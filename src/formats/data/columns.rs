@@ -43,7 +43,7 @@ impl<'a> Columns<'a> {
             let column = columns.find(given)?;
             if columns.roles[column].replace(Role::Label) == Some(Role::Ignored) {
                 let place = layout.place(column);
-                return Err(Error::Data(format!("{place} is both label and ignored")));
+                return Err(Error::data(format!("{place} is both label and ignored")));
             }
         }
         if columns.starts_with_row_names() {
@@ -70,12 +70,12 @@ impl<'a> Columns<'a> {
             _ => format!("its header has {}", listed(names.iter())),
         };
         let given = quoted(given);
-        Err(Error::Data(format!("there is no column {given}: {cause}")))
+        Err(Error::data(format!("there is no column {given}: {cause}")))
     }
 
     pub fn twice(&self, first: usize, second: usize) -> Error {
         let [first, second] = [first, second].map(|column| self.layout.place(column));
-        Error::Data(format!("{first} and {second} have the same name"))
+        Error::data(format!("{first} and {second} have the same name"))
     }
 
     /// Whether the first column is the unnamed index that pandas and R write.
@@ -113,12 +113,12 @@ impl<'a> Columns<'a> {
                 self.roles[last] = Some(Role::Label);
             }
             (LabelColumn::None, _) if needs_labels => {
-                return Err(Error::Data("this task needs a label column".into()));
+                return Err(Error::data("this task needs a label column"));
             }
             _ => {}
         }
         if self.open().is_empty() {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "line {} has {}, which leaves none for features",
                 self.layout.body[0].line,
                 counted(self.layout.width, "column")
@@ -154,7 +154,7 @@ impl<'a> Columns<'a> {
         match others.iter().find(is_plain) {
             Some(&named) if self.options.label == LabelColumn::Usual && !is_last => {
                 let [named, last] = [named, last].map(|column| self.layout.place(column));
-                Err(Error::Data(format!(
+                Err(Error::data(format!(
                     "the label is usually last, in {last}, but {named} looks like it; \
                      choose with --label"
                 )))
@@ -175,7 +175,7 @@ impl<'a> Columns<'a> {
         } else if self.layout.promise.is_some() {
             Ok(true)
         } else {
-            Err(Error::Data(format!(
+            Err(Error::data(format!(
                 "{} holds a few whole numbers, so it could be a label or a feature; \
                  give --label {} if it is a label, and --label none if not",
                 self.layout.place(last),

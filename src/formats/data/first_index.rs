@@ -73,7 +73,7 @@ pub(super) fn check_table(table: Usage, ends_in_classes: bool, model: &ModelPart
     if is_label || table.counts_from_one(&indices, table.rows) {
         return Ok(());
     }
-    Err(Error::Data(format!(
+    Err(Error::data(format!(
         "the model's LIBSVM text never used index 0, so the table's first column could be \
          index 0 or index 1; {ASK}"
     )))
@@ -159,7 +159,7 @@ impl Indexing {
                 (false, _) => {}
                 (true, Some(_)) => self.zero_based = Some(true),
                 (true, None) => {
-                    return Err(Error::Data(format!(
+                    return Err(Error::data(format!(
                         "its indices stop short of the model's last column, {width}, so they \
                          could count from 0 or from 1; {ASK}"
                     )));

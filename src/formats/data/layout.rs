@@ -64,14 +64,14 @@ impl Layout {
             return Err(fault.unwrap_or_else(|| match (header, promise) {
                 (_, Some(promise)) if promise.1 > 0 => broken_promise(promise, 0),
                 (Some(Record { line, .. }), _) => {
-                    Error::Data(format!("there is no data after the header on line {line}"))
+                    Error::data(format!("there is no data after the header on line {line}"))
                 }
                 _ => super::no_data(),
             }));
         };
         if let Some(header) = header.filter(|header| header.len() < width) {
             let full = body.iter().find(|r| r.filled() == width).unwrap_or(first);
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "the header on line {} names {}, but line {} has {width} cells",
                 header.line,
                 counted(header.len(), "column"),
@@ -115,7 +115,7 @@ pub(super) fn is_comment(record: &Record, width: usize) -> bool {
 }
 
 pub(super) fn broken_promise((line, rows): (usize, usize), found: usize) -> Error {
-    Error::Data(format!("line {line} promises {}, {found} found", counted(rows, "row")))
+    Error::data(format!("line {line} promises {}, {found} found", counted(rows, "row")))
 }
 
 /// Removes a first line of `rows,columns`, and returns its number and its rows.
@@ -142,7 +142,7 @@ fn take_promise(
         _ => false,
     };
     match counts.filter(is_counted) {
-        Some((_, columns)) if columns != width && !rest.is_empty() => Err(Error::Data(format!(
+        Some((_, columns)) if columns != width && !rest.is_empty() => Err(Error::data(format!(
             "line {line} has 2 cells, but the rows below have {width}: \
              it is a short row, or promises {columns} columns"
         ))),
@@ -152,7 +152,7 @@ fn take_promise(
             Ok(Some((line, rows)))
         }
         None if format == DataFormat::Counted => {
-            Err(Error::Data(format!("line {line} is not rows,columns")))
+            Err(Error::data(format!("line {line} is not rows,columns")))
         }
         None => Ok(None),
     }
@@ -273,7 +273,7 @@ fn is_header_of_numbers(rows: &[Record], options: &ReadOptions, purpose: Purpose
         _ if names[0].is_empty() && below(0).all(|cell| !cell.is_empty()) => Ok(true),
         _ if !is_alone(names.len() - 1) => Ok(false),
         5.. => Ok(true),
-        3.. if rest.iter().flat_map(Record::cells).any(is_fraction) => Err(Error::Data(format!(
+        3.. if rest.iter().flat_map(Record::cells).any(is_fraction) => Err(Error::data(format!(
             "line {} counts 0, 1, 2 and could be a header or data; say which with --header",
             first.line
         ))),

@@ -66,7 +66,7 @@ impl Columns<'_> {
         if wanted.is_empty() {
             return Ok(());
         }
-        Err(Error::Data(format!(
+        Err(Error::data(format!(
             "the header on line {} lacks {} that the model was trained on: {}",
             self.layout.header.as_ref().map_or(1, |header| header.0),
             counted(wanted.len(), "column"),
@@ -109,7 +109,7 @@ impl Columns<'_> {
             && (!is_usual || label.is_some())
             && (self.options.zero_based.is_some() || self.is_mostly_zero_from(features));
         if found == 0 || found < features || found > features && !may_be_wider {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "line {} has {} to use, but the model takes {}, with or without a label; \
                  --label and --ignore say what the others are{hint}",
                 self.layout.body[0].line,
@@ -132,7 +132,7 @@ impl Columns<'_> {
             first_index::check_table(self.usage()?, ends_in_classes, model)?;
         }
         if let Some(label) = guessed.filter(|&label| self.is_unlike_labels(label, model)) {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "{} would be the label, but its numbers are unlike this model's labels; \
                  --label and --ignore say what the columns are{hint}",
                 self.layout.place(label)
@@ -195,7 +195,7 @@ impl Columns<'_> {
             (_, LabelColumn::Given(_)) => return Ok(()),
             _ if kept.len() != unlabelled => return Ok(()),
             (Some(_), LabelColumn::Usual) if unlabelled == features + 1 => {
-                return Err(Error::Data(format!(
+                return Err(Error::data(format!(
                     "line {} has one column more than the model's {}: if it is the label, \
                      give it to --label, and if it is the column ignored in training, to --ignore",
                     self.layout.body[0].line,

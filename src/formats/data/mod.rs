@@ -41,11 +41,11 @@ pub fn read_dataset(
         {
             let Span { first, last, .. } = reader.span;
             let only = super::shown(only.text());
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "lines {first} to {last} hold only class {only}; classification needs two or more"
             )));
         } else if data.rows().features() == 0 {
-            return Err(Error::Data("its rows have no features".into()));
+            return Err(Error::data("its rows have no features"));
         }
         Ok(data)
     };
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
             |model: &ModelParts| model.vectors.is_sparse() && model.schema.zero_based;
         if options.zero_based == Some(false) && purpose.model.is_some_and(counts_from_zero) {
             let cause = "the model's LIBSVM text counts from 0, so --one-based does not suit it";
-            return Err(Error::Data(cause.into()));
+            return Err(Error::data(cause));
         }
         let mut lines = Lines::new(source.unpack()?);
         refuse_other_files(&first_content(&mut lines, control)?)?;
@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
 }
 
 fn no_data() -> Error {
-    Error::Data("the file has no data".into())
+    Error::data("the file has no data")
 }
 
 /// The start of the first line that is no remark. Remarks may be a table's header or rows, so
@@ -226,7 +226,7 @@ fn refuse_other_files(line: &[u8]) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Data(cause.into()))
+    Err(Error::data(cause))
 }
 
 /// Whether the first lines are mostly LIBSVM text.

@@ -128,7 +128,7 @@ impl Record {
 
     fn unclosed(&self) -> Error {
         let (line, column) = (self.line, self.len() + 1);
-        Error::Data(format!("line {line}, column {column} opens a quote that is not closed"))
+        Error::data(format!("line {line}, column {column} opens a quote that is not closed"))
     }
 
     /// Turns each `""` between `start` and `end` into `"`, and returns the new end.

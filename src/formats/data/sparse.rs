@@ -23,8 +23,8 @@ pub(super) struct SparseReader {
 impl SparseReader {
     pub fn new(options: &ReadOptions, purpose: Purpose) -> Result<Self> {
         if matches!(options.label, LabelColumn::Given(_)) || !options.ignore.is_empty() {
-            return Err(Error::Data(
-                "it is LIBSVM text, which has no columns for --label or --ignore to choose".into(),
+            return Err(Error::data(
+                "it is LIBSVM text, which has no columns for --label or --ignore to choose",
             ));
         }
         let model = purpose.model;
@@ -72,7 +72,7 @@ impl SparseReader {
         let rows = entries.into_rows(zero_based, self.trained.unwrap_or(0))?;
         let (serial, line) = greatest_serial;
         if serial > rows.features() {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "line {line} has serial number {serial}, but no row has a kernel value against it"
             )));
         }

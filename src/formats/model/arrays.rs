@@ -86,8 +86,8 @@ impl LibsvmArrays {
             || self.sv_coef.len() != coefficient_rows(task, classes)
             || self.sv_coef.iter().any(|row| row.len() != vectors)
         {
-            return Err(Error::Model(
-                "its counts of classes, support vectors and rho values disagree".into(),
+            return Err(Error::model(
+                "its counts of classes, support vectors and rho values disagree",
             ));
         }
         let decision = |rho: f64, runs: &[(usize, usize, usize)]| -> Result<Decision> {
@@ -118,7 +118,7 @@ impl LibsvmArrays {
 
     /// The probability data that `task` uses, if it is there.
     pub fn calibration(&self, task: Task) -> Result<Option<Calibration>> {
-        let miscounted = || Error::Model("its probability data is incomplete".into());
+        let miscounted = || Error::model("its probability data is incomplete");
         let (a, b) = (self.prob_a.as_deref(), self.prob_b.as_deref());
         if task == Task::OneClass {
             let marks = self.prob_density_marks.as_deref().map(<[f64; 10]>::try_from);

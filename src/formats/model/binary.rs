@@ -82,7 +82,7 @@ impl<'a> Encoder<'a> {
 pub(super) struct Decoder<'a>(pub &'a [u8]);
 
 pub(super) fn damaged(cause: &str) -> Error {
-    Error::Model(format!("the file is damaged: {cause}"))
+    Error::model(format!("the file is damaged: {cause}"))
 }
 
 impl<'a> Decoder<'a> {

@@ -84,7 +84,7 @@ impl Model {
             })
         };
         read().map_err(|error| match error {
-            Error::Data(cause) => in_file(&name, Error::Model(cause)),
+            Error::Data(fault) => in_file(&name, Error::Model(fault)),
             other => in_file(&name, other),
         })
     }
@@ -102,6 +102,6 @@ impl ModelFormat {
             }
             None => return Ok(()),
         };
-        Err(Error::Model(format!("LIBSVM's format cannot hold {cause}; use the smo format")))
+        Err(Error::model(format!("LIBSVM's format cannot hold {cause}; use the smo format")))
     }
 }

@@ -108,7 +108,7 @@ pub(super) fn read(mut input: Input) -> Result<ModelParts> {
     let size = length.saturating_add(start + 4);
     read_up_to(size.saturating_add(1), &mut input, &mut file)?;
     if file.len() < size {
-        return Err(Error::Model(format!(
+        return Err(Error::model(format!(
             "the file is cut short: it has {} of its {size} bytes",
             file.len()
         )));
@@ -146,14 +146,14 @@ fn head(file: &[u8]) -> Result<(usize, usize)> {
     let rest = &file[SIGNATURE.len()..];
     let (digits, rest) = rest.split_at(rest.iter().take_while(|b| b.is_ascii_digit()).count());
     match (String::from_utf8_lossy(digits).parse(), rest) {
-        (Ok(newer @ 2..), _) => Err(Error::Model(format!(
+        (Ok(newer @ 2..), _) => Err(Error::model(format!(
             "the file has version {newer} of the model format, which is newer than version \
              {VERSION} that this release reads; upgrade smo"
         ))),
         (Ok(VERSION), [b'\n', rest @ ..]) if rest.len() >= 8 => {
             Ok((file.len() - rest.len() + 8, Decoder(rest).count()?))
         }
-        (_, []) | (Ok(VERSION), [b'\n', ..]) => Err(Error::Model("the file is cut short".into())),
+        (_, []) | (Ok(VERSION), [b'\n', ..]) => Err(Error::model("the file is cut short")),
         (_, [b'\r', ..]) => Err(damaged("its line ends were converted, as if it were text")),
         _ => Err(damaged("its first line has no known version")),
     }

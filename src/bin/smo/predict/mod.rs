@@ -130,7 +130,7 @@ fn check_probabilities(model: &Model) -> Result<()> {
     if model.probability_count() > 0 {
         return Ok(());
     }
-    Err(Error::Model(match model.parts().task.is_regression() {
+    Err(Error::model(match model.parts().task.is_regression() {
         true => "a regression has no classes to give probabilities for".into(),
         false => "the model has no probabilities; train it with --probability".into(),
     }))

@@ -40,7 +40,7 @@ impl Solver {
         }
         let classes = data.classes()?;
         if classes.labels().len() != 2 {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "there are {} classes, and only the default --solver takes more than two",
                 classes.labels().len()
             )));

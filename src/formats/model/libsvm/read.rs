@@ -20,14 +20,14 @@ struct Header(HashMap<&'static str, (usize, Vec<u8>)>);
 
 impl Header {
     fn read(lines: &mut Lines) -> Result<Self> {
-        let cut_short = || Error::Model("the file is cut short within its header".into());
+        let cut_short = || Error::model("the file is cut short within its header");
         let mut keys = HashMap::new();
         while lines.advance(&Control::default())? {
             let (word, values) = split_field(lines.text());
             match KEYS.into_iter().find(|key| key.as_bytes() == word) {
                 _ if word.is_empty() => {}
                 None if keys.is_empty() => {
-                    return Err(Error::Model(format!(
+                    return Err(Error::model(format!(
                         "it is not a model file, or its start is damaged or cut short: it begins {}",
                         quoted(lines.text())
                     )));
@@ -45,7 +45,7 @@ impl Header {
             }
         }
         Err(match keys.is_empty() {
-            true => Error::Model("the file is empty".into()),
+            true => Error::model("the file is empty"),
             false => cut_short(),
         })
     }
@@ -63,7 +63,7 @@ impl Header {
                 .filter(|f| f.len() <= limits::LABEL_BYTES)
                 .and_then(|f| f.parse().ok());
             values.push(value.ok_or_else(|| {
-                Error::Model(format!("line {line}: {key} cannot be {}", quoted(field)))
+                Error::model(format!("line {line}: {key} cannot be {}", quoted(field)))
             })?);
         }
         Ok(Some(values))
@@ -71,11 +71,11 @@ impl Header {
 
     fn list<T: FromStr>(&self, key: &str, count: usize) -> Result<Vec<T>> {
         let Some((line, text)) = self.0.get(key) else {
-            return Err(Error::Model(format!("the header has no {key}")));
+            return Err(Error::model(format!("the header has no {key}")));
         };
         match fields(text).count() {
             found if found == count => Ok(self.optional(key)?.unwrap_or_default()),
-            found => Err(Error::Model(format!(
+            found => Err(Error::model(format!(
                 "line {line}: {key} has {}, {count} expected",
                 counted(found, "value")
             ))),
@@ -89,7 +89,7 @@ impl Header {
     fn task(&self) -> Result<Task> {
         let name: String = self.one("svm_type")?;
         let task = TASKS.iter().find(|task| task.1 == name).map(|task| task.0);
-        task.ok_or_else(|| Error::Model(format!("svm_type {} is unknown", quoted(name))))
+        task.ok_or_else(|| Error::model(format!("svm_type {} is unknown", quoted(name))))
     }
 
     fn kernel(&self) -> Result<Kernel> {
@@ -105,7 +105,7 @@ impl Header {
             "precomputed" => Kernel::Precomputed,
             name => {
                 let cause = format!("kernel_type {} is unknown", quoted(name));
-                return Err(Error::Model(cause));
+                return Err(Error::model(cause));
             }
         })
     }
@@ -180,7 +180,7 @@ fn read_vectors(
         found += 1;
     }
     if found < total {
-        return Err(Error::Model(format!(
+        return Err(Error::model(format!(
             "the file is cut short: total_sv promises {total} support vectors, {found} found"
         )));
     }

@@ -57,7 +57,7 @@ impl Plot {
         let model = input::model(&self.model)?;
         if model.parts().kernel == Kernel::Precomputed {
             let cause = "a precomputed kernel has no features to draw";
-            return Err(Error::model(cause.into()));
+            return Err(Error::model(cause));
         } else if model.classes().len() > MOST_CLASSES {
             let cause = format!("a picture shows at most {MOST_CLASSES} classes");
             return Err(Error::Limit(cause));

@@ -131,8 +131,8 @@ fn check_probabilities(model: &Model) -> Result<()> {
         return Ok(());
     }
     Err(Error::model(match model.parts().task.is_regression() {
-        true => "a regression has no classes to give probabilities for".into(),
-        false => "the model has no probabilities; train it with --probability".into(),
+        true => "a regression has no classes to give probabilities for",
+        false => "the model has no probabilities; train it with --probability",
     }))
 }
 

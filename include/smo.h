@@ -419,7 +419,7 @@ typedef struct smo_model_info {
  */
 typedef struct smo_control {
   /**
-   * Threads to use. 0 means `OMP_NUM_THREADS` if it is set, else one per core.
+   * The most threads to use. 0 means `OMP_NUM_THREADS` if it is set, else one per core.
    */
   size_t threads;
   /**

@@ -90,12 +90,22 @@ pub(super) fn optimum(
     alpha: &[f64],
     control: &Control,
 ) -> Result<Fit, Error> {
+    let rows = Rows::dense(sample.values(), sample.features())?;
+    crate::memory::guarded(rows.footprint(), || solve(sample, rows, settings, alpha, control))
+}
+
+fn solve(
+    sample: Sample,
+    rows: Rows,
+    settings: Settings,
+    alpha: &[f64],
+    control: &Control,
+) -> Result<Fit, Error> {
     let start = feasible(alpha, sample.y, settings.c);
     let variable = |(alpha, &y): (f64, &f64)| Variable {
         beta: alpha * y,
         ..Variable::up_to(settings.c * y, y)
     };
-    let rows = Rows::dense(sample.values(), sample.features())?;
     let frame = Frame::new(Kernel::Linear, &rows);
     // A linear kernel's values are not worth storing.
     let gram = Gram::new(&frame, &rows, &rows, Pool::new(0), Threads::ONE)?;
@@ -114,7 +124,7 @@ pub(super) fn optimum(
         };
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control { threads: 1, ..*control };
-        let solution = Threads::run(&alone, 0.0, |threads| {
+        let solution = Threads::run(&alone, 0.0, rows.footprint(), |threads| {
             solver::solve(&gram, &mut dual, None, &settings, threads)
         })?;
         let alpha = dual.variables.iter().map(|variable| variable.beta.abs());

@@ -1,6 +1,6 @@
 //! The rows and constants of a problem, and their checks.
 
-use crate::Error;
+use crate::{Error, memory};
 
 /// Dense rows with labels −1 and +1, borrowed from the caller.
 #[derive(Clone, Copy, Debug)]
@@ -108,6 +108,16 @@ impl<'a> Sample<'a> {
             )));
         }
         Ok(())
+    }
+
+    /// The most bytes that a loop takes: a few numbers for each row, and a few copies of w.
+    pub(super) fn loop_bytes(&self) -> usize {
+        (8 * self.rows() + 4 * self.features) * size_of::<f64>()
+    }
+
+    /// [`Sample::check`], and that there is memory for a loop.
+    pub(super) fn check_for_loop(&self) -> Result<(), Error> {
+        self.check().and_then(|()| memory::require(self.loop_bytes()))
     }
 
     /// Adds `factor` times a row to `weights`.

@@ -64,7 +64,7 @@ pub fn simplified_loop(
 ) -> Result<Fit, Error> {
     let settings = simplified.settings();
     settings.check()?;
-    sample.check()?;
+    sample.check_for_loop()?;
     let mut run = Run {
         sample,
         c: settings.c,

@@ -52,29 +52,32 @@ impl<'a> Watch<'a> {
             return Ok(false);
         }
         self.control.check_cancelled()?;
-        Ok(self.examined.is_multiple_of(self.stretch) && !self.is_getting_there(alpha))
+        Ok(self.examined.is_multiple_of(self.stretch) && !self.is_getting_there(alpha)?)
     }
 
     #[cold]
-    fn is_getting_there(&mut self, alpha: &[f64]) -> bool {
+    fn is_getting_there(&mut self, alpha: &[f64]) -> Result<bool, Error> {
         let objective = self.sample.objective(alpha);
         let gain = objective - std::mem::replace(&mut self.objective, objective);
         let stretches_left = MAX_STRETCHES - (self.examined / self.stretch) as f64;
-        gain == f64::INFINITY
+        Ok(gain == f64::INFINITY
             || (gain > MIN_GAIN * objective.abs()
-                && self.gain_needed(alpha) < gain * stretches_left)
+                && self.gain_needed(alpha)? < gain * stretches_left))
     }
 
     /// The least that the objective must still gain before the loop can end on a right answer.
     /// If even the finisher cannot get there, the loop has no hope.
-    fn gain_needed(&mut self, alpha: &[f64]) -> f64 {
+    fn gain_needed(&mut self, alpha: &[f64]) -> Result<f64, Error> {
         if self.goal.is_none() {
-            self.goal = optimum(self.sample, self.settings, alpha, self.control).ok();
+            self.goal = match optimum(self.sample, self.settings, alpha, self.control) {
+                Err(error @ (Error::Cancelled | Error::OutOfMemory)) => return Err(error),
+                goal => goal.ok(),
+            };
         }
-        self.goal.as_ref().map_or(f64::INFINITY, |goal| {
+        Ok(self.goal.as_ref().map_or(f64::INFINITY, |goal| {
             // Within the tolerance T, the objective is at most T·Σ|alpha − optimal alpha| short.
             let distance: f64 = (alpha.iter().zip(&goal.alpha)).map(|(a, b)| (a - b).abs()).sum();
             (goal.objective - self.objective - self.settings.tolerance * distance).max(0.0)
-        })
+        }))
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Rows;
+use crate::memory::{self, Buffer};
 
 /// A table for the first columns, and a tree for any far beyond the number of stored values.
 #[derive(Clone)]
 pub(crate) struct ColumnMap<V> {
-    near: Vec<V>,
+    near: Buffer<V>,
     far: BTreeMap<u32, V>,
     absent: V,
 }
@@ -17,7 +18,7 @@ impl<V: Copy> ColumnMap<V> {
     pub fn new(rows: &Rows, absent: V) -> Self {
         const ALWAYS_NEAR: usize = 1 << 12;
         let near = rows.features().min(ALWAYS_NEAR + 4 * rows.stored_values());
-        Self { near: vec![absent; near], far: BTreeMap::new(), absent }
+        Self { near: Buffer::filled(absent, near), far: BTreeMap::new(), absent }
     }
 
     #[inline]
@@ -28,8 +29,13 @@ impl<V: Copy> ColumnMap<V> {
 
     #[inline]
     pub fn at(&mut self, column: u32) -> &mut V {
-        (self.near.get_mut(column as usize))
-            .unwrap_or_else(|| self.far.entry(column).or_insert(self.absent))
+        self.near.get_mut(column as usize).unwrap_or_else(|| {
+            self.far.entry(column).or_insert_with(|| {
+                // A tree's nodes may be half empty.
+                memory::claim(3 * size_of::<(u32, V)>());
+                self.absent
+            })
+        })
     }
 
     /// The first columns' values: all of them, if the map was made for dense rows.

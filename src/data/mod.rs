@@ -1,5 +1,6 @@
 //! Rows, labels and scaling, checked once on entry.
 
+mod array;
 mod classes;
 mod column_map;
 mod rows;

@@ -2,21 +2,23 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, Result, limits, memory};
+use super::array::Array;
+use crate::memory::{Buffer, Footprint};
+use crate::{Error, Result, limits};
+
+/// The most bytes that one fit holds in ordinary vectors for a row, and for a column in use.
+const ROW_BYTES: usize = 320;
+const COLUMN_BYTES: usize = 64;
 
 /// A matrix of finite numbers, one row per sample. Errors count rows and columns from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rows<'a> {
     count: usize,
     features: usize,
-    values: Cow<'a, [f64]>,
-    sparse: Option<Pattern<'a>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Pattern<'a> {
-    starts: Cow<'a, [usize]>,
-    columns: Cow<'a, [u32]>,
+    values: Array<'a, f64>,
+    /// Both are empty for dense rows.
+    starts: Array<'a, usize>,
+    columns: Array<'a, u32>,
 }
 
 /// One row of [`Rows`].
@@ -31,14 +33,19 @@ pub enum Row<'a> {
 impl<'a> Rows<'a> {
     /// Rows of `features` values each, one after another.
     pub fn dense(values: impl Into<Cow<'a, [f64]>>, features: usize) -> Result<Self> {
-        let values = values.into();
+        Self::of_dense(Array::Given(values.into()), features)
+    }
+
+    #[inline]
+    pub(crate) fn of_dense(values: Array<'a, f64>, features: usize) -> Result<Self> {
         if features == 0 || !values.len().is_multiple_of(features) {
             return Err(Error::data(format!(
                 "{} values do not make rows of {features} features",
                 values.len()
             )));
         }
-        Self { count: values.len() / features, features, values, sparse: None }.checked()
+        let (starts, columns) = (Array::EMPTY, Array::EMPTY);
+        Self { count: values.len() / features, features, values, starts, columns }.checked()
     }
 
     /// Compressed sparse rows: row `i` is entries `starts[i]..starts[i + 1]` of `columns` and
@@ -49,7 +56,16 @@ impl<'a> Rows<'a> {
         values: impl Into<Cow<'a, [f64]>>,
         features: usize,
     ) -> Result<Self> {
-        let (starts, columns, values) = (starts.into(), columns.into(), values.into());
+        let (starts, columns) = (Array::Given(starts.into()), Array::Given(columns.into()));
+        Self::of_sparse(starts, columns, Array::Given(values.into()), features)
+    }
+
+    pub(crate) fn of_sparse(
+        starts: Array<'a, usize>,
+        columns: Array<'a, u32>,
+        values: Array<'a, f64>,
+        features: usize,
+    ) -> Result<Self> {
         if columns.len() != values.len()
             || starts.first() != Some(&0)
             || starts.last() != Some(&values.len())
@@ -72,13 +88,7 @@ impl<'a> Rows<'a> {
                 )));
             }
         }
-        Self {
-            count: starts.len() - 1,
-            features,
-            values,
-            sparse: Some(Pattern { starts, columns }),
-        }
-        .checked()
+        Self { count: starts.len() - 1, features, values, starts, columns }.checked()
     }
 
     /// A precomputed kernel's support vectors: a 1 in each row's own column, and at least `width` wide.
@@ -118,7 +128,7 @@ impl<'a> Rows<'a> {
 
     /// Whether zeros are left out.
     pub fn is_sparse(&self) -> bool {
-        self.sparse.is_some()
+        !self.starts.is_empty()
     }
 
     /// The number of values held, zeros included if they are stored.
@@ -126,24 +136,30 @@ impl<'a> Rows<'a> {
         self.values.len()
     }
 
-    /// The arrays that the rows were made from: the values, and if sparse the starts and columns.
-    pub(crate) fn arrays(&self) -> (&[f64], &[usize], &[u32]) {
-        match &self.sparse {
-            None => (&self.values, &[], &[]),
-            Some(Pattern { starts, columns }) => (&self.values, starts, columns),
+    /// What training on these rows takes, or predicting with them as support vectors.
+    pub(crate) fn footprint(&self) -> Footprint {
+        let (values, starts, columns) = self.arrays();
+        Footprint {
+            vectors: ROW_BYTES * self.count + COLUMN_BYTES * self.features.min(values.len()),
+            copy: size_of_val(values) + size_of_val(starts) + size_of_val(columns),
         }
+    }
+
+    /// The arrays that the rows were made from: the values, and if sparse the starts and columns.
+    #[inline]
+    pub(crate) fn arrays(&self) -> (&[f64], &[usize], &[u32]) {
+        (&self.values, &self.starts, &self.columns)
     }
 
     /// Row `i`, which must exist.
     #[inline]
     pub fn row(&self, i: usize) -> Row<'_> {
-        match &self.sparse {
-            None => Row::Dense(&self.values[i * self.features..][..self.features]),
-            Some(Pattern { starts, columns }) => {
-                let range = starts[i]..starts[i + 1];
-                Row::Sparse(&columns[range.clone()], &self.values[range])
-            }
+        let (values, starts, columns) = self.arrays();
+        if starts.is_empty() {
+            return Row::Dense(&values[i * self.features..][..self.features]);
         }
+        let range = starts[i]..starts[i + 1];
+        Row::Sparse(&columns[range.clone()], &values[range])
     }
 
     /// Every row, in order.
@@ -155,20 +171,20 @@ impl<'a> Rows<'a> {
     pub(crate) fn select(&self, ids: &[u32]) -> Rows<'static> {
         let rows = || ids.iter().map(|&i| self.row(i as usize));
         let stored = rows().map(|row| row.values().len()).sum();
-        let mut values = memory::with_capacity(stored);
+        let mut values = Buffer::lasting(stored);
         rows().for_each(|row| values.extend_from_slice(row.values()));
-        let sparse = self.sparse.as_ref().map(|pattern| {
-            let mut starts = Vec::with_capacity(ids.len() + 1);
-            let mut columns = memory::with_capacity(stored);
+        let (mut starts, mut columns) = (Buffer::default(), Buffer::default());
+        if self.is_sparse() {
+            (starts, columns) = (Buffer::lasting(ids.len() + 1), Buffer::lasting(stored));
             starts.push(0);
             for &i in ids {
-                let range = pattern.starts[i as usize]..pattern.starts[i as usize + 1];
-                columns.extend_from_slice(&pattern.columns[range]);
+                let range = self.starts[i as usize]..self.starts[i as usize + 1];
+                columns.extend_from_slice(&self.columns[range]);
                 starts.push(columns.len());
             }
-            Pattern { starts: starts.into(), columns: columns.into() }
-        });
-        Rows { count: ids.len(), features: self.features, values: values.into(), sparse }
+        }
+        let (values, starts, columns) = (values.into(), starts.into(), columns.into());
+        Rows { count: ids.len(), features: self.features, values, starts, columns }
     }
 }
 

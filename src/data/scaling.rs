@@ -1,7 +1,8 @@
 //! Putting columns on one scale.
 
-use super::{ColumnMap, Dataset, Row, Rows};
+use super::{ColumnMap, Dataset, Rows};
 use crate::Result;
+use crate::memory::{self, Buffer, Footprint};
 
 /// How features are scaled before training. Sparse rows are never shifted, so zeros stay zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -140,21 +141,32 @@ impl Scaling {
 
     /// Scaled copies of `rows`. Fails if a value overflows.
     pub fn apply(&self, rows: &Rows) -> Result<Rows<'static>> {
+        memory::guarded(Footprint::default(), || self.apply_to(rows, 0..rows.len() as u32))
+    }
+
+    /// [`Scaling::apply`] for the rows `ids` alone.
+    pub(crate) fn apply_to(
+        &self,
+        rows: &Rows,
+        ids: impl Iterator<Item = u32> + Clone,
+    ) -> Result<Rows<'static>> {
+        let chosen = ids.map(|id| rows.row(id as usize));
+        let stored = chosen.clone().map(|row| row.values().len()).sum();
         let scaled = |(column, value): (u32, f64)| match self.of_column(column) {
             Some(scale) => (value - scale.shift) * scale.factor,
             None => value,
         };
         let width = self.columns.last().map_or(0, |s| s.column as usize + 1);
-        let mut values = Vec::with_capacity(rows.stored_values());
+        let mut values = Buffer::with_capacity(stored);
         if !rows.is_sparse() && rows.features() >= width {
-            values.extend(rows.iter().flat_map(Row::entries).map(scaled));
-            return Rows::dense(values, rows.features());
+            chosen.for_each(|row| values.extend(row.entries().map(scaled)));
+            return Rows::of_dense(values.into(), rows.features());
         }
         // A shifted column is no longer zero where a row leaves it out.
         let shifted = self.columns.iter().filter(|scale| scale.shift != 0.0);
-        let shifted: Vec<u32> = shifted.map(|scale| scale.column).collect();
-        let (mut starts, mut columns) = (vec![0], Vec::new());
-        for row in rows.iter() {
+        let shifted: Buffer<u32> = shifted.map(|scale| scale.column).collect();
+        let (mut starts, mut columns) = (Buffer::filled(0, 1), Buffer::with_capacity(stored));
+        for row in chosen {
             let mut missing = shifted.iter().copied().peekable();
             let mut push = |entry: (u32, f64)| {
                 columns.push(entry.0);
@@ -171,6 +183,6 @@ impl Scaling {
             missing.for_each(|column| push((column, 0.0)));
             starts.push(values.len());
         }
-        Rows::sparse(starts, columns, values, rows.features().max(width))
+        Rows::of_sparse(starts.into(), columns.into(), values.into(), rows.features().max(width))
     }
 }

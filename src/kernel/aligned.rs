@@ -1,27 +1,27 @@
-//! Buffers that start on a cache line, so that no vector load straddles two.
+//! Space for a matrix that is written again and again, at any size.
 
 use std::ops::{Deref, DerefMut};
 
-pub(super) const CACHE_LINE: usize = 64;
+use super::Real;
+use crate::memory::Buffer;
 
+/// It starts on a cache line, as every [`Buffer`] does.
 #[derive(Default)]
 pub(crate) struct Aligned<T> {
-    store: Vec<T>,
-    start: usize,
+    store: Buffer<T>,
     len: usize,
 }
 
-impl<T: Copy + Default> Aligned<T> {
+impl<T: Real> Aligned<T> {
     pub fn zeros(len: usize) -> Self {
-        let spare = CACHE_LINE / size_of::<T>();
-        let store: Vec<T> = crate::memory::zeros(len + spare);
-        let start = store.as_ptr().align_offset(CACHE_LINE).min(spare);
-        Self { store, start, len }
+        Self { store: Buffer::zeros(len), len }
     }
 
     /// Sets the length, leaving any values: for a buffer that is about to be overwritten.
     pub fn reuse(&mut self, len: usize) {
-        if self.start + len > self.store.len() {
+        if len > self.store.len() {
+            // The old memory goes first, so that it can be part of the new.
+            *self = Self::default();
             *self = Self::zeros(len);
         }
         self.len = len;
@@ -33,13 +33,13 @@ impl<T> Deref for Aligned<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.store[self.start..][..self.len]
+        &self.store[..self.len]
     }
 }
 
 impl<T> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.store[self.start..][..self.len]
+        &mut self.store[..self.len]
     }
 }

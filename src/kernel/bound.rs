@@ -1,10 +1,12 @@
-//! Sums in single precision, each with a proven bound on its error.
+//! Sums in single precision, each with a proven bound on its error. The proof is in
+//! `docs/error-bound.md`.
 
 use std::f64::consts::LN_2;
 
 use super::finish::SUM_ROUNDINGS;
 use super::{Gram, Kernel, Matrix, Points, Real, Terms, View, add_to_some, counting};
 use crate::Result;
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// The roundings of a kernel function itself, and of summing its values.
@@ -12,6 +14,10 @@ const FINISHING: f64 = (8 + SUM_ROUNDINGS) as f64;
 /// The bounds leave out products of errors. This margin covers them while each is below [`SMALL`].
 const MARGIN: f64 = 1.05;
 const SMALL: f64 = 0.01;
+/// Whatever underflows, or meets the floor of `exp2`, is less than this for each unit of weight.
+const FLOOR: f64 = 1.0 / (1u64 << 58) as f64;
+/// K × D peaks at 0.531, so no less a depth covers every sum that `absolute` merely exceeds.
+const LEAST_DEPTH: f64 = 0.54;
 /// From this many terms, summing each sign apart costs next to nothing.
 const WORTH_TWO_PASSES: usize = 200;
 
@@ -24,7 +30,7 @@ impl Gram<'_> {
         targets: &[u32],
         threads: Threads,
     ) -> Result<Vec<f64>> {
-        let mut sums = vec![(0.0, f64::INFINITY); targets.len()];
+        let mut sums = Buffer::filled((0.0, f64::INFINITY), targets.len());
         let ids = [&terms.ids, targets].concat();
         if let (Some(view), Some(window)) = (self.single(), self.shared_window(&ids)) {
             let places = counting(ids.len());
@@ -52,7 +58,7 @@ impl View<'_, f32> {
         ids: &[u32],
         terms: &Terms,
         targets: &[u32],
-    ) -> Result<Vec<(f64, f64)>> {
+    ) -> Result<Buffer<(f64, f64)>> {
         let points = self.points;
         // Summing each sign apart tells how much has cancelled, which tightens the RBF bound.
         let apart = points.frame.is_rbf() && terms.len() >= WORTH_TWO_PASSES;
@@ -109,20 +115,21 @@ pub(super) fn error(points: &Points<f32>, target: u32, absolute: f64, total: f64
     };
     let rate = (rate + FINISHING) * f32::ROUNDING;
     let error = if rate < SMALL { MARGIN * rate * size } else { f64::INFINITY };
-    // Whatever underflows, or meets the floor of `exp2`, is less than this.
-    error + total * f32::LEAST_EXPONENT.exp2() + f64::from(f32::MIN_POSITIVE)
+    error + (total + 1.0) * FLOOR
 }
 
-/// The RBF sum's error, as a number of roundings of a size.
-///
-/// With D = -log2 K, every partial sum of a term's exponent is within D + (|u|² + |v|²) / 2, and
-/// |v| ≤ |u| + √(2D), which makes |u|² + |u| √(2D) + 2D. By Jensen's inequality, the mean of D
-/// under the weights |weight| K is at most log2(`total` / `absolute`).
+/// The RBF sum's error, as a number of roundings of a size. A term's depth is D = -log2 K.
 #[inline]
 fn rbf_error(roundings: f64, squared_length: f64, absolute: f64, total: f64) -> (f64, f64) {
-    // A number's bits are its logarithm, less 0.087 at most.
-    let depth = (total / absolute).to_bits() as i64 as f64 / (1u64 << 52) as f64 - 1023.0 + 0.087;
-    let depth = depth.clamp(0.0, -f32::LEAST_EXPONENT);
+    // A number's bits are its logarithm, less 0.087 at most. The rest is for `absolute`'s own error.
+    let depth = (total / absolute).to_bits() as i64 as f64 / (1u64 << 52) as f64 - 1023.0 + 0.11;
+    let depth = depth.clamp(LEAST_DEPTH, -f32::LEAST_EXPONENT);
     let partial_sum = squared_length + (2.0 * depth * squared_length).sqrt() + 2.0 * depth;
-    (roundings * LN_2 * partial_sum, absolute)
+    // The deepest terms' exponents can be too far off for the margin.
+    let deepest = roundings * LN_2 * (1.5 * squared_length - 3.0 * f32::LEAST_EXPONENT);
+    let growth = 1.0 + deepest * f32::ROUNDING;
+    (if growth < 2.0 { roundings * LN_2 * partial_sum * growth } else { f64::INFINITY }, absolute)
 }
+
+#[cfg(test)]
+mod tests;

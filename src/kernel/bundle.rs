@@ -1,12 +1,11 @@
 //! Several weighted sums over the same sources, which share each kernel value.
 
 use fearless_simd::dispatch;
-use smallvec::SmallVec;
 
 use super::{Frame, Gram, Panels, Points, Terms, counting, simd};
 use crate::Result;
 use crate::data::Rows;
-use crate::memory::few_zeros;
+use crate::memory::{self, Buffer, Few};
 use crate::threads::Threads;
 
 /// The most targets that meet the sources together, across the vector lanes.
@@ -53,6 +52,8 @@ impl Bundle {
             places[id] = sources.len();
             sources.push(id as u32);
         }
+        // A term and at worst a run for each, in vectors that double.
+        memory::claim(64 * sums.clone().map(|sum| sum.0.len()).sum::<usize>());
         let mut stretches = vec![Stretch::default(); sources.len().div_ceil(STRETCH)];
         for (sum, (ids, weights)) in sums.clone().enumerate() {
             for (&id, &weight) in ids.iter().zip(weights) {
@@ -87,9 +88,9 @@ impl Bundle {
         targets: &[u32],
         out: &mut [f64],
     ) {
-        let mut sums = SmallVec::<[_; 3]>::from_elem([0.0; N], self.sums);
+        let mut sums = Few::<[f64; N], 3>::zeros(self.sums);
         let mut values =
-            few_zeros::<[f64; STRETCH]>(N * self.groups.first().map_or(0, Panels::stride));
+            Few::<f64, STRETCH>::zeros(N * self.groups.first().map_or(0, Panels::stride));
         let mut by_source = [[0.0; N]; STRETCH];
         for (group, stretches) in self.groups.iter().zip(self.stretches.chunks(GROUP / STRETCH)) {
             let mut by_target = values.chunks_exact_mut(group.stride());
@@ -108,7 +109,7 @@ impl Bundle {
             });
         }
         for (target, out) in out.chunks_mut(self.sums.max(1)).enumerate() {
-            out.iter_mut().zip(&sums).for_each(|(out, sums)| *out = sums[target]);
+            out.iter_mut().zip(&*sums).for_each(|(out, sums)| *out = sums[target]);
         }
     }
 }
@@ -132,11 +133,11 @@ impl Stretch {
 
 impl Gram<'_> {
     /// Each of `sums` at every row, row by row.
-    pub fn sums_of_each(&self, sums: &[Terms], threads: Threads) -> Result<Vec<f64>> {
+    pub fn sums_of_each(&self, sums: &[Terms], threads: Threads) -> Result<Buffer<f64>> {
         let lists = sums.iter().map(|terms| (&terms.ids[..], &terms.weights[..]));
         let (bundle, ids) =
             (Bundle::new(self.frame, self.sources, lists), counting(self.rows.len()));
-        let mut out = vec![0.0; ids.len() * sums.len()];
+        let mut out = Buffer::zeros(ids.len() * sums.len());
         threads.pieces(&mut out, BATCH * sums.len().max(1), |start, out| {
             if threads.control.check_cancelled().is_ok() {
                 let targets = &ids[start / sums.len()..][..out.len() / sums.len()];

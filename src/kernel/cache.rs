@@ -11,8 +11,9 @@ use fearless_simd::prelude::*;
 
 use super::panels::TILE;
 use super::pool::{Line, Pool};
-use super::{Aligned, Panels, View, counting, load, simd};
+use super::{Panels, View, counting, load, simd};
 use crate::Result;
+use crate::memory::{self, Buffer};
 use crate::threads::Threads;
 
 /// Rows are summed this many at a time in f32 before the sum is carried to f64.
@@ -28,7 +29,7 @@ pub(super) struct Cache {
     ids: Vec<u32>,
     /// The columns.
     panels: Panels<f32>,
-    lines: Vec<OnceLock<Line>>,
+    lines: Buffer<OnceLock<Line>>,
     pool: Arc<Pool>,
 }
 
@@ -36,6 +37,7 @@ impl Cache {
     pub fn new(view: &View<f32>, ids: Vec<u32>, columns: &[u32], threads: Threads) -> Self {
         // About one row in eight is a support vector, in problems that are worth a cache.
         view.gram.pool.expect(ids.len() / 8 * columns.len() * size_of::<f32>());
+        memory::claim(size_of_val(&ids[..]) + size_of_val(columns));
         Self {
             panels: Panels::new(view.points, columns, threads),
             lines: ids.iter().map(|_| OnceLock::new()).collect(),
@@ -76,9 +78,9 @@ impl Cache {
         weights: &[f64],
         spans: &[Range<usize>],
         threads: Threads,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Buffer<f64>> {
         let stride = self.panels.stride();
-        let mut sums = vec![0.0; stride];
+        let mut sums = Buffer::zeros(stride);
         let batch = self.batch();
         for (positions, weights) in positions.chunks(batch).zip(weights.chunks(batch)) {
             threads.control.check_cancelled()?;
@@ -160,7 +162,7 @@ impl Drop for Cache {
 #[inline(always)]
 fn add_rows<S: Simd>(simd: S, rows: &[&[f32]], weights: &[f64], start: usize, sums: &mut [f64]) {
     let (lanes, len) = (S::f32s::LEN, sums.len());
-    let mut partial = Aligned::<f32>::zeros(len);
+    let mut partial = Buffer::<f32>::zeros(len);
     let partial = &mut partial[..len];
     for (rows, weights) in rows.chunks(RUN).zip(weights.chunks(RUN)) {
         for (rows, weights) in rows.chunks(4).zip(weights.chunks(4)) {

@@ -9,7 +9,8 @@ use fearless_simd::prelude::*;
 
 use super::marks::{self, Marks};
 use super::rare::RareIndex;
-use super::{Aligned, Frame, Points, Real, Vector, load, simd};
+use super::{Frame, Points, Real, Vector, load, simd};
+use crate::memory::Buffer;
 
 const BYTES: usize = 256 << 10;
 /// Few enough for the first-level cache if they are short, but many if each target must search a
@@ -25,9 +26,9 @@ const STRETCH: usize = 128;
 pub(super) struct Chunk<T> {
     start: usize,
     /// Zero in the lanes that pad the last panel.
-    pub biases: Aligned<T>,
+    pub biases: Buffer<T>,
     /// By panel, then common slot, then source.
-    lines: Aligned<T>,
+    lines: Buffer<T>,
     /// In place of `lines`, if the frame has a mark.
     pub marks: Option<Marks>,
     rare: RareIndex<T>,
@@ -67,14 +68,14 @@ impl<T: Real> Chunk<T> {
         let frame = points.frame;
         let width = dispatch!(simd::level(), simd => panel_width::<T, _>(simd, frame));
         let padded = sources.len().next_multiple_of(width);
-        let mut biases = Aligned::zeros(padded);
+        let mut biases = Buffer::zeros(padded);
         for (bias, &source) in biases.iter_mut().zip(sources) {
             *bias = points.bias(source);
         }
         let marks = frame.mark.map(|_| Marks::new(points, sources));
-        let mut lines = Aligned::default();
+        let mut lines = Buffer::default();
         if marks.is_none() && frame.common > 0 {
-            lines = Aligned::zeros(padded * frame.common);
+            lines = Buffer::zeros(padded * frame.common);
             for (panel, sources) in
                 lines.chunks_exact_mut(width * frame.common).zip(sources.chunks(width))
             {

@@ -7,6 +7,7 @@ use std::f64::consts::LOG2_E;
 
 use super::{Kernel, Real};
 use crate::data::{ColumnMap, Row, Rows};
+use crate::memory::Buffer;
 
 /// Rows with at least this share of non-zeros are multiplied as dense ones.
 const DENSE_SHARE: f64 = 0.25;
@@ -90,7 +91,7 @@ impl Frame {
         for (column, value) in rows.iter().flat_map(Row::entries) {
             *counts.at(column) += u32::from(value != 0.0);
         }
-        let mut used: Vec<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
+        let used: Buffer<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
         let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;
         let common_share = match self.mark {
             None => COMMON_SHARE,
@@ -99,21 +100,22 @@ impl Frame {
             Some(_) => COMMON_SHARE / 32.0,
         };
         // Only the common columns need an order.
-        used.sort_by_key(|used| {
-            std::cmp::Reverse(if share(used) >= common_share { used.1 } else { 0 })
-        });
+        let mut common = Vec::from_iter(used.iter().filter(|used| share(used) >= common_share));
+        common.sort_by_key(|used| std::cmp::Reverse(used.1));
+        let rare = used.iter().filter(|used| share(used) < common_share);
+        let ordered = common.iter().copied().chain(rare);
         let mut slots = ColumnMap::new(rows, NO_SLOT);
-        for (slot, &(column, _)) in (0..).zip(&used) {
+        for (slot, &(column, _)) in (0..).zip(ordered.clone()) {
             *slots.at(column) = slot;
         }
         self.slots = Some(slots);
         self.width = used.len();
-        self.common = used.partition_point(|used| share(used) >= common_share).min(MOST_COMMON);
-        let entries: f64 = used.iter().map(share).sum();
+        self.common = common.len().min(MOST_COMMON);
+        let entries: f64 = ordered.map(share).sum();
         // Marks are bytes, four to a lane.
         self.cost = sparse_cost(if self.mark.is_some() { entries / 4.0 } else { entries });
         // Any other column's median is zero.
-        let usual = used.iter().take_while(|used| share(used) > 0.5);
+        let usual = common.iter().take_while(|used| share(used) > 0.5);
         self.centre_on(rows, usual.map(|used| used.0));
     }
 

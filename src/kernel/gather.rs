@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::{Aligned, OnDemand, Panels, STRIDE_UNIT, View, counting, pick};
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// From this cost, kernel values are dear enough to pick out every stored row for its column.
@@ -68,7 +69,7 @@ impl<'a> Gathered<'a> {
         computed.extend(&unstored);
 
         let panels = Panels::new(self.view.points, &pick(&self.ids, &computed), threads);
-        let mut values = Aligned::zeros(unstored.len() * panels.stride());
+        let mut values = Buffer::zeros(unstored.len() * panels.stride());
         let mut values = Vec::from_iter(values.chunks_exact_mut(panels.stride()));
         self.view.fill(&panels, &pick(&self.ids, &unstored), &mut values, threads);
         let mirrors: Vec<&[f32]> = mirrored.iter().map(|&j| self.row(j as usize)).collect();

@@ -5,8 +5,9 @@
 
 use fearless_simd::prelude::*;
 
+use super::load;
 use super::marks::{LINE, Marks};
-use super::{Aligned, load};
+use crate::memory::Buffer;
 
 /// A byte shuffle indexes this many entries.
 const ENTRIES: usize = 16;
@@ -16,7 +17,7 @@ const MOST_EXPONENT: f64 = 40.0;
 pub(super) struct Lookup {
     tables: [[u8; ENTRIES]; 4],
     /// Times their sources' factors, in the order in which [`Lookup::add`] meets them.
-    weights: Aligned<f32>,
+    weights: Buffer<f32>,
 }
 
 impl Lookup {
@@ -36,7 +37,7 @@ impl Lookup {
             std::array::from_fn(|count| (unit * count as f64).exp2() as f32);
         let mut lookup = Self {
             tables: [0, 1, 2, 3].map(|byte| powers.map(|power| power.to_le_bytes()[byte])),
-            weights: Aligned::zeros(count),
+            weights: Buffer::zeros(count),
         };
         let (bytes, lanes) = (S::u8s::LEN, S::f32s::LEN);
         for (i, (weight, bias)) in weights.enumerate() {

@@ -1,13 +1,14 @@
 //! Sources whose values are all 0 or one other number, a byte each: a dot product is then a count.
 
-use super::{Aligned, Points, Real};
+use super::{Points, Real};
+use crate::memory::Buffer;
 
 /// The sources across one line.
 pub(super) const LINE: usize = 64;
 
 /// For each common slot, a 1 for every source that has it.
 pub(super) struct Marks {
-    lines: Aligned<u8>,
+    lines: Buffer<u8>,
     stride: usize,
 }
 
@@ -15,7 +16,7 @@ impl Marks {
     pub fn new<T: Real>(points: &Points<T>, sources: &[u32]) -> Self {
         // An odd number of cache lines, so that the slots spread over all of the cache's sets.
         let stride = (sources.len().div_ceil(LINE) | 1) * LINE;
-        let mut lines = Aligned::zeros(stride * points.frame.common);
+        let mut lines = Buffer::zeros(stride * points.frame.common);
         for (lane, &source) in sources.iter().enumerate() {
             let entries = points.sparse(source).into_iter().flatten();
             for &(slot, _) in entries.filter(|entry| (entry.0 as usize) < points.frame.common) {

@@ -1,7 +1,8 @@
 //! Exact sums among rows that are both sources and targets.
 
-use super::{Aligned, Gram, Panels, Points, STRIDE_UNIT, add_scaled, counting, dot};
+use super::{Gram, Panels, Points, STRIDE_UNIT, add_scaled, counting, dot};
 use crate::Result;
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// The targets whose values are held at once.
@@ -26,8 +27,8 @@ impl Gram<'_> {
             let (later, weights) = (&all[stretch * size..], &weights[stretch * size..]);
             let count = size.min(weights.len());
             let panels = Panels::new(&points, &later[..count], Threads::ONE);
-            let mut sums = vec![0.0; later.len()];
-            let mut values = Aligned::zeros(BATCH * panels.stride());
+            let mut sums = Buffer::<f64>::zeros(later.len());
+            let mut values = Buffer::zeros(BATCH * panels.stride());
             for (batch, targets) in later.chunks(BATCH).enumerate() {
                 let mut rows: Vec<&mut [f64]> = values.chunks_exact_mut(panels.stride()).collect();
                 panels.values(self.sources, &points, targets, &mut rows);

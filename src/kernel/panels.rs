@@ -10,8 +10,9 @@ use fearless_simd::prelude::*;
 use super::chunk::Chunk;
 use super::finish::{self, Function, with_function};
 use super::lookup::Lookup;
-use super::{Aligned, Frame, Kernel, Points, Real, Vector, counting, load, simd};
+use super::{Frame, Kernel, Points, Real, Vector, counting, load, simd};
 use crate::data::Rows;
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// Dense targets go this many at a time against two vectors of sources: 12 sums in registers.
@@ -29,7 +30,7 @@ pub(crate) struct Panels<T> {
 
 /// A weight for each source of some [`Panels`].
 pub(crate) struct Weights<T> {
-    padded: Aligned<T>,
+    padded: Buffer<T>,
     lookup: Option<Lookup>,
 }
 
@@ -63,7 +64,7 @@ impl<T: Real> Panels<T> {
 
     /// `weights`, one for each source, in the form that [`Panels::add_sums`] takes.
     pub fn weigh(&self, frame: &Frame, weights: &[f64]) -> Weights<T> {
-        let mut padded = Aligned::zeros(self.stride());
+        let mut padded = Buffer::zeros(self.stride());
         for (padded, &weight) in padded.iter_mut().zip(weights) {
             *padded = T::of(weight);
         }
@@ -107,7 +108,7 @@ impl<T: Real> Panels<T> {
                 &mut short[..]
             }
             len => {
-                long = Aligned::zeros(len);
+                long = Buffer::zeros(len);
                 &mut long[..]
             }
         };

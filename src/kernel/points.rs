@@ -1,11 +1,9 @@
 //! Rows in a [`Frame`]'s coordinates, one after another.
 
-use smallvec::SmallVec;
-
 use super::frame::NO_SLOT;
 use super::{Frame, Kernel, Real};
 use crate::data::{Row, Rows};
-use crate::memory;
+use crate::memory::Few;
 use crate::threads::Threads;
 
 /// Kernel values within this factor of 1 leave single precision room to square and divide.
@@ -18,12 +16,12 @@ pub(crate) struct Points<'a, T> {
     /// The row of each point, unless points and rows are numbered alike.
     ids: Option<&'a [u32]>,
     /// Dense points. A single small one is held in place, so that predicting it allocates nothing.
-    coordinates: SmallVec<[T; 32]>,
+    coordinates: Few<T, 32>,
     /// Sparse points: point `i` has common slots from `bounds[2i]`, then rare ones from
     /// `bounds[2i + 1]`.
-    entries: SmallVec<[(u32, T); 32]>,
-    bounds: SmallVec<[usize; 4]>,
-    squared_lengths: SmallVec<[f64; 8]>,
+    entries: Few<(u32, T), 32>,
+    bounds: Few<usize, 4>,
+    squared_lengths: Few<f64, 8>,
 }
 
 impl<'a, T: Real> Points<'a, T> {
@@ -45,10 +43,10 @@ impl<'a, T: Real> Points<'a, T> {
             frame,
             rows,
             ids,
-            coordinates: SmallVec::new(),
-            entries: SmallVec::new(),
-            bounds: SmallVec::new(),
-            squared_lengths: SmallVec::new(),
+            coordinates: Few::new(),
+            entries: Few::new(),
+            bounds: Few::new(),
+            squared_lengths: Few::new(),
         };
         let count = ids.map_or(rows.len(), <[u32]>::len);
         match frame.slots {
@@ -61,8 +59,8 @@ impl<'a, T: Real> Points<'a, T> {
     fn fill_dense(&mut self, count: usize, threads: Threads) {
         let Self { frame, rows, ids, .. } = *self;
         let width = frame.width.max(1);
-        memory::fill_zeros(&mut self.coordinates, count * width);
-        memory::fill_zeros(&mut self.squared_lengths, count);
+        self.coordinates.fill_zeros(count * width);
+        self.squared_lengths.fill_zeros(count);
         let fill = |first: usize, coordinates: &mut [T], lengths: &mut [f64]| {
             fearless_simd::dispatch!(super::simd::level(), _simd => {
                 for (i, length) in lengths.iter_mut().enumerate() {
@@ -86,12 +84,10 @@ impl<'a, T: Real> Points<'a, T> {
     fn fill_sparse(&mut self, count: usize) {
         let stored = (0..count as u32).map(|i| self.row(i).values().len());
         let room = stored.sum::<usize>().min(count * self.frame.cost);
-        if room > self.entries.inline_size() {
-            self.entries = SmallVec::from_vec(memory::with_capacity(room));
-        }
-        self.bounds.reserve(2 * count + 1);
+        self.entries.make_room(room);
+        self.bounds.make_room(2 * count + 1);
         self.bounds.push(0);
-        self.squared_lengths.reserve(count);
+        self.squared_lengths.make_room(count);
         let (mut usual, mut rare) = (Vec::new(), Vec::new());
         (0..count).for_each(|i| self.push_sparse(i, &mut usual, &mut rare));
     }
@@ -129,7 +125,7 @@ impl<'a, T: Real> Points<'a, T> {
             push(slot, value);
         }
         self.bounds.push(self.entries.len());
-        self.entries.extend(rare.drain(..));
+        rare.drain(..).for_each(|entry| self.entries.push(entry));
         self.bounds.push(self.entries.len());
         self.squared_lengths.push(squared_length);
     }

@@ -1,14 +1,15 @@
 //! An inverted index of the slots that too few points have to be worth a line in a panel.
 
 use super::{Points, Real};
+use crate::memory::Buffer;
 
 /// The rare entries of one chunk of sources, in buckets by slot. Its size follows the number of
 /// entries, however wide the data is.
 #[derive(Default)]
 pub(super) struct RareIndex<T> {
     /// Where each bucket starts; their number is a power of two.
-    starts: Vec<u32>,
-    entries: Vec<Entry<T>>,
+    starts: Buffer<u32>,
+    entries: Buffer<Entry<T>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,12 +35,12 @@ impl<T: Real> RareIndex<T> {
         };
         let count = rare().count();
         let buckets = (4 * count).min(frame.width).next_power_of_two();
-        let mut starts = vec![0u32; buckets + 1];
+        let mut starts = Buffer::<u32>::zeros(buckets + 1);
         rare().for_each(|entry| starts[entry.slot as usize & (buckets - 1)] += 1);
         for bucket in 1..=buckets {
             starts[bucket] += starts[bucket - 1];
         }
-        let mut entries = vec![Entry::default(); count];
+        let mut entries = Buffer::filled(Entry::default(), count);
         rare().for_each(|entry| {
             let start = &mut starts[entry.slot as usize & (buckets - 1)];
             *start -= 1;

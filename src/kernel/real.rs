@@ -10,7 +10,9 @@ pub(crate) type Vector<T, S> = <T as SimdFloatElement>::Native<S>;
 pub(crate) const TAGS: usize = 1 << 11;
 
 /// `f32`, in which the solver searches, or `f64`, in which it decides.
-pub(crate) trait Real: SimdFloatElement + Send + Sync + 'static {
+pub(crate) trait Real:
+    SimdFloatElement + bytemuck::Zeroable + Send + Sync + 'static
+{
     /// The largest relative error of one rounding.
     const ROUNDING: f64;
     /// [`Real::exp2`] treats lower exponents as this one, which keeps clear of slow subnormals.

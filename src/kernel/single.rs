@@ -33,6 +33,10 @@ impl Single {
         self.exact(sum);
     }
 
+    pub fn has_exact(&self) -> bool {
+        self.exact.get().is_some()
+    }
+
     #[inline]
     fn exact(&self, sum: Sum) -> &(Panels<f64>, Weights<f64>) {
         self.exact.get_or_init(|| {

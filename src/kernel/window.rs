@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::aligned::CACHE_LINE;
 use super::cache::{Cache, SPAN_UNIT};
 use super::gather::Gathered;
 use super::{Aligned, Terms, View, counting, pick};
 use crate::Result;
+use crate::memory::{Buffer, CACHE_LINE};
 use crate::threads::Threads;
 
 const OUTSIDE: u32 = u32::MAX;
@@ -22,7 +22,7 @@ const LONE_CACHE_LINE_WORK: usize = 200;
 pub(super) struct Shared {
     caches: Vec<Arc<Cache>>,
     /// Each row's group, and its column in that group's cache.
-    homes: Vec<(u32, u32)>,
+    homes: Buffer<(u32, u32)>,
     is_filled: AtomicBool,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Window {
     /// Each place's line in every cache.
     lines: Vec<u32>,
     /// Each place's cache, and its column there.
-    homes: Vec<(u32, u32)>,
+    homes: Buffer<(u32, u32)>,
     /// For each cache, the stretches of columns that some place has.
     spans: Vec<Vec<Range<usize>>>,
     is_whole: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Window {
 impl Shared {
     pub fn new(view: &View<f32>, groups: &[Vec<u32>], threads: Threads) -> Self {
         let rows = view.points.len();
-        let mut homes = vec![(OUTSIDE, OUTSIDE); rows];
+        let mut homes = Buffer::filled((OUTSIDE, OUTSIDE), rows);
         for (group, ids) in (0..).zip(groups) {
             (0..).zip(ids).for_each(|(column, &id)| homes[id as usize] = (group, column));
         }
@@ -73,7 +73,7 @@ impl Shared {
             }
             (used[group as usize], column)
         };
-        let homes: Vec<(u32, u32)> = rows.iter().map(home).collect();
+        let homes: Buffer<(u32, u32)> = rows.iter().map(home).collect();
         let mut is_used: Vec<Vec<bool>> =
             caches.iter().map(|cache| vec![false; cache.stride().div_ceil(SPAN_UNIT)]).collect();
         for &(cache, column) in &homes {

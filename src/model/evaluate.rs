@@ -7,12 +7,14 @@ use smallvec::SmallVec;
 use super::{Decision, Hyperplane, ModelParts};
 use crate::data::Rows;
 use crate::kernel::{BATCH, Bundle, Frame, Kernel, Normal, PLACES, Points, Single, Sum};
-use crate::memory::few_zeros;
+use crate::memory::{self, Few, Footprint};
 use crate::threads::Threads;
 use crate::{Control, Error, Result};
 
 /// From this many multiply-adds, signs are found in f32 wherever its proven error allows.
 const WORTH_ROUGH: usize = 1 << 22;
+/// One row that takes less work than this allocates next to nothing.
+const WORTH_A_SCRATCH: usize = 1 << 17;
 /// A linear model keeps a vector for each decision function, unless that takes this many weights
 /// more than a few copies of its support vectors.
 const FEW_WEIGHTS: usize = 1 << 20;
@@ -44,11 +46,16 @@ struct Job<'a> {
 }
 
 impl Evaluator {
-    pub fn new(parts: &ModelParts) -> Self {
+    pub fn new(parts: &ModelParts) -> Result<Self> {
+        memory::guarded(parts.vectors.footprint(), || Ok(Self::pack(parts)))
+    }
+
+    fn pack(parts: &ModelParts) -> Self {
         let (vectors, decisions) = (&parts.vectors, &parts.decisions);
         let normals_size = decisions.len() * vectors.features().min(vectors.stored_values());
         let kernel = match parts.kernel {
             Kernel::Linear if normals_size <= FEW_WEIGHTS + 4 * vectors.stored_values() => {
+                memory::claim(decisions.len() * size_of::<Normal>());
                 return Self::Normals(decisions.iter().map(|d| normal(parts, d)).collect());
             }
             // The same function, but its frame is not centred.
@@ -84,9 +91,9 @@ impl Evaluator {
         };
         let needed = if work < WORTH_ROUGH { Needed::Values } else { needed };
         let job = Job { evaluator: self, parts, needed };
-        let run = |ids: &[u32], share: usize, out: &mut [T]| {
+        let run = |control: &Control, ids: &[u32], share: usize, out: &mut [T]| {
             control.check_cancelled()?;
-            let values = &mut few_zeros::<[f64; 8]>(ids.len() * decisions)[..];
+            let values = &mut Few::<f64, 8>::zeros(ids.len() * decisions)[..];
             job.values(rows, ids, values)?;
             for i in 0..ids.len() {
                 finish(&values[i * decisions..][..decisions], &mut out[i * share..][..share]);
@@ -95,17 +102,21 @@ impl Evaluator {
         };
         if out.is_empty() {
             return Ok(());
-        } else if rows.len() == 1 {
-            return run(&[0], out.len(), out);
+        } else if rows.len() == 1 && work < WORTH_A_SCRATCH && self.is_packed() {
+            return run(control, &[0], out.len(), out);
         }
         let (share, failure) = (out.len() / rows.len(), OnceLock::new());
         let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
-        Threads::run(control, work as f64, |threads| {
+        // One row cannot be shared among threads.
+        let control =
+            &Control { threads: if rows.len() == 1 { 1 } else { control.threads }, ..*control };
+        let footprint = Footprint { copy: 0, ..parts.vectors.footprint() };
+        Threads::run(control, work as f64, footprint, |threads| {
             let mut run_all = || {
                 threads.pieces(out, batch * share, |start, out| {
                     let ids: SmallVec<[u32; BATCH]> =
                         ((start / share) as u32..).take(out.len() / share).collect();
-                    _ = run(&ids, share, out).map_err(|error| failure.set(error));
+                    _ = run(&threads.control, &ids, share, out).map_err(|error| failure.set(error));
                 });
             };
             match (self, needed) {
@@ -114,8 +125,14 @@ impl Evaluator {
                 }
                 _ => run_all(),
             }
-        });
+            Ok(())
+        })?;
         failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Whether exact values need nothing more to be packed.
+    fn is_packed(&self) -> bool {
+        !matches!(self, Self::Single(_, single) if !single.has_exact())
     }
 }
 
@@ -127,8 +144,9 @@ impl Job<'_> {
             Error::data(format!("the values in row {} are too large for this model", ids[i]))
         };
         if let Some(scaling) = scaling {
-            let overflows = |&i: &usize| scaling.apply(&rows.select(&ids[i..=i])).is_err();
-            let scaled = (scaling.apply(&rows.select(ids)))
+            let overflows =
+                |&i: &usize| scaling.apply_to(rows, ids[i..=i].iter().copied()).is_err();
+            let scaled = (scaling.apply_to(rows, ids.iter().copied()))
                 .map_err(|_| too_large((0..ids.len()).find(overflows).unwrap_or_default()))?;
             self.add_sums(&scaled, &PLACES[..ids.len()], values);
         } else {
@@ -195,6 +213,7 @@ fn normal(parts: &ModelParts, decision: &Decision) -> Normal {
 /// A linear decision function, with the model's scaling folded in.
 pub(super) fn hyperplane(parts: &ModelParts, decision: &Decision) -> Hyperplane {
     let mut weights: Vec<(u32, f64)> = normal(parts, decision).entries().collect();
+    memory::claim(size_of_val(&weights[..]));
     let mut b = decision.b;
     for (column, weight) in &mut weights {
         if let Some(scale) = parts.scaling.as_ref().and_then(|s| s.of_column(*column)) {

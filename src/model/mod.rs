@@ -5,7 +5,7 @@ mod parts;
 mod probability;
 mod vote;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use evaluate::{Evaluator, Needed};
 pub use parts::{Decision, ModelParts, Summary, Task};
@@ -16,6 +16,8 @@ pub(crate) use vote::{first_greatest, pair_count, vote};
 
 use crate::data::{Label, Rows};
 use crate::kernel::Kernel;
+use crate::memory::{self, Buffer};
+use crate::threads::lock;
 use crate::{Control, Error, Result};
 
 /// A trained model. Any number of threads can predict with it at once.
@@ -23,6 +25,8 @@ pub struct Model {
     parts: ModelParts,
     /// The support vectors packed for speed, at the first prediction.
     evaluator: OnceLock<Evaluator>,
+    /// Held while that is made, which can fail and be tried again.
+    packing: Mutex<()>,
 }
 
 /// What a model says about one row.
@@ -47,7 +51,7 @@ impl Model {
     /// A model from its parts, if they agree with each other.
     pub fn new(parts: ModelParts) -> Result<Self> {
         parts.check()?;
-        Ok(Self { parts, evaluator: OnceLock::new() })
+        Ok(Self { parts, evaluator: OnceLock::new(), packing: Mutex::new(()) })
     }
 
     /// Everything that the model holds.
@@ -77,7 +81,7 @@ impl Model {
 
     /// [`Model::predict`], with a choice of threads and cancellation.
     pub fn predict_with(&self, rows: &Rows, control: &Control) -> Result<Vec<Prediction>> {
-        let mut predictions = vec![Prediction::Class(0); rows.len()];
+        let mut predictions = memory::filled(Prediction::Class(0), rows.len())?;
         self.predict_into(rows, control, &mut predictions, |prediction| prediction)?;
         Ok(predictions)
     }
@@ -92,12 +96,12 @@ impl Model {
     ) -> Result<()> {
         let needed = if self.parts.task.is_regression() { Needed::Values } else { Needed::Signs };
         let finish = |values: &[f64], out: &mut [T]| out[0] = convert(self.decide(values));
-        self.evaluator().run(&self.parts, rows, needed, control, out, &finish)
+        self.evaluator()?.run(&self.parts, rows, needed, control, out, &finish)
     }
 
     /// Each row's decision values: one per pair of classes, or a single one for other tasks.
     pub fn decision_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
-        let mut all = vec![0.0; rows.len() * self.parts.decisions.len()];
+        let mut all = memory::filled(0.0, rows.len().saturating_mul(self.parts.decisions.len()))?;
         self.evaluate(rows, control, &mut all, |values, out| {
             out.copy_from_slice(values);
         })?;
@@ -140,13 +144,16 @@ impl Model {
                 "the model was trained without probabilities"
             }));
         }
-        let mut results = vec![(Prediction::Class(0), Vec::new()); rows.len()];
+        let mut predictions = memory::filled(Prediction::Class(0), rows.len())?;
+        let mut all = memory::filled(0.0, rows.len().saturating_mul(count))?;
+        memory::require(rows.len() * size_of::<(&mut Prediction, &mut [f64])>())?;
+        let mut results = Buffer::from_iter(predictions.iter_mut().zip(all.chunks_mut(count)));
         self.evaluate(rows, control, &mut results, |values, result| {
-            let mut p = vec![0.0; count];
-            result[0] = (self.decide_by_probability(values, &mut p), p);
+            let (prediction, p) = &mut result[0];
+            **prediction = self.decide_by_probability(values, p);
         })?;
-        let predictions = results.iter().map(|result| result.0).collect();
-        Ok((predictions, results.into_iter().flat_map(|r| r.1).collect()))
+        drop(results);
+        Ok((predictions, all))
     }
 
     /// Like [`Model::decide`], but fills in the row's probabilities and goes by them.
@@ -180,11 +187,18 @@ impl Model {
         out: &mut [T],
         finish: impl Fn(&[f64], &mut [T]) + Sync,
     ) -> Result<()> {
-        self.evaluator().run(&self.parts, rows, Needed::Values, control, out, &finish)
+        self.evaluator()?.run(&self.parts, rows, Needed::Values, control, out, &finish)
     }
 
-    fn evaluator(&self) -> &Evaluator {
-        self.evaluator.get_or_init(|| Evaluator::new(&self.parts))
+    fn evaluator(&self) -> Result<&Evaluator> {
+        if let Some(evaluator) = self.evaluator.get() {
+            return Ok(evaluator);
+        }
+        let _turn = lock(&self.packing);
+        match self.evaluator.get() {
+            Some(evaluator) => Ok(evaluator),
+            None => Evaluator::new(&self.parts).map(|made| self.evaluator.get_or_init(|| made)),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! From decision values to probabilities.
 
 use super::{Task, pairs};
+use crate::memory::Buffer;
 
 /// The probability of a pair's later class is 1 / (1 + exp(a f + b)).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +67,7 @@ pub(crate) fn couple(later: impl Iterator<Item = f64>, p: &mut [f64]) {
         return;
     }
     // Minimise p'Qp, the sum over pairs of (p_i r_j - p_j r_i)², with p summing to 1.
-    let mut q = vec![0.0; k * k];
+    let mut q = Buffer::<f64>::zeros(k * k);
     for ((i, j), r_j) in pairs(k).zip(later) {
         let r_i = 1.0 - r_j;
         q[i * k + i] += r_j * r_j;

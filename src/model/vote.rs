@@ -1,6 +1,6 @@
 //! One class against one: the order of the pairs, and the vote.
 
-use crate::memory::few_zeros;
+use crate::memory::Few;
 
 /// The pairs of `classes` classes in the order of decision values: (0, 1), (0, 2) … (1, 2) …
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
@@ -17,7 +17,7 @@ pub(crate) fn vote(classes: usize, mut later_wins: impl Iterator<Item = bool>) -
     if classes == 2 {
         return usize::from(later_wins.next() == Some(true));
     }
-    let mut votes = few_zeros::<[u32; 16]>(classes);
+    let mut votes = Few::<u32, 16>::zeros(classes);
     for i in 0..classes {
         for (j, later) in (i + 1..classes).zip(&mut later_wins) {
             votes[if later { j } else { i }] += 1;

@@ -155,7 +155,7 @@ impl<'a> Ledger<'a> {
         for (terms, places) in self.plan(audit, places, f64::is_finite) {
             for places in places.chunks(ROWS_PER_REPORT) {
                 let results = rough.bounded_sums(terms, places, self.threads)?;
-                for (&place, (sum, error)) in places.iter().zip(results) {
+                for (&place, (sum, error)) in places.iter().zip(&results) {
                     self.sums[place as usize] += sum;
                     self.errors[place as usize] += error;
                 }

@@ -1,5 +1,7 @@
 //! The one problem that every task becomes.
 
+use crate::memory::Buffer;
+
 /// Maximise Σ tᵥβᵥ - ½ ΣΣ βᵤβᵥ K(u, v), with each β within its bounds and the sum over each
 /// group kept at its starting value.
 #[derive(Clone, Default)]
@@ -7,7 +9,7 @@ pub(crate) struct Dual {
     /// The rows of the kernel matrix that take part.
     pub rows: Vec<u32>,
     /// One for each row, or two: variables `v` and `v + rows.len()` then share row `v`.
-    pub variables: Vec<Variable>,
+    pub variables: Buffer<Variable>,
     /// Where the second group of variables starts, if there are two.
     pub second_group: Option<usize>,
     /// If the variables start at zero, each group must first move this far in all.

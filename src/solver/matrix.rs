@@ -5,6 +5,7 @@ use crate::Result;
 use crate::kernel::{
     Aligned, Gram, Matrix, OnDemand, Terms, View, Window, add_to_some, counting, pick,
 };
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// The most work in a row whose packed points stay in the second-level cache.
@@ -172,7 +173,7 @@ impl<'a> Rough<'a> {
         terms: &Terms,
         targets: &[u32],
         threads: Threads,
-    ) -> Result<Vec<(f64, f64)>> {
+    ) -> Result<Buffer<(f64, f64)>> {
         let add_sums =
             |terms: &Terms, sums: &mut [f64]| self.add_sums(terms, targets, sums, threads);
         self.view.bounded_sums(add_sums, self.rows, terms, targets)

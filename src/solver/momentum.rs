@@ -4,6 +4,7 @@
 
 use super::dual::{Dual, Variable};
 use crate::kernel::{Real, Terms};
+use crate::memory::Buffer;
 
 /// When to leap, and how far. Both are shares of the way since the last leap began.
 #[derive(Clone, Copy)]
@@ -83,7 +84,7 @@ impl Drift {
     }
 
     /// Returns the members' new values, and the terms that their `sums` still lack.
-    pub fn leap(&mut self, dual: &Dual, sums: &mut [f64]) -> (Vec<Variable>, Terms) {
+    pub fn leap(&mut self, dual: &Dual, sums: &mut [f64]) -> (Buffer<Variable>, Terms) {
         let (mut variables, mut residuals) = state(&self.members, dual, sums);
         let (mut lacking, mut excess) = (Terms::default(), [0.0; 2]);
         for (i, rest) in self.momentum.leap(&mut variables, &mut residuals) {
@@ -92,7 +93,7 @@ impl Drift {
         }
         // Others of the group take up what was stopped: free ones, if they can.
         for only_free in [true, false] {
-            for (&v, variable) in self.members.iter().zip(&mut variables) {
+            for (&v, variable) in self.members.iter().zip(variables.iter_mut()) {
                 let excess = &mut excess[dual.group(v)];
                 if *excess != 0.0 && (variable.is_free() || !only_free) {
                     lacking.push(dual.place(v) as u32, variable.take_up(excess));
@@ -106,7 +107,7 @@ impl Drift {
     }
 }
 
-fn state(members: &[u32], dual: &Dual, sums: &[f64]) -> (Vec<Variable>, Vec<f64>) {
+fn state(members: &[u32], dual: &Dual, sums: &[f64]) -> (Buffer<Variable>, Vec<f64>) {
     let state = |&v: &u32| {
         let variable = dual.variables[v as usize];
         (variable, variable.target - sums[dual.place(v)])

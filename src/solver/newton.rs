@@ -8,6 +8,7 @@ use super::cholesky::Factor;
 use super::dual::{Dual, Variable};
 use super::matrix::Exact;
 use crate::kernel::{add_scaled, dot};
+use crate::memory;
 use crate::threads::Threads;
 
 /// The memory that a step on `free` variables can take: the factor and the constraints.
@@ -103,6 +104,7 @@ fn constrain(
         normal.iter_mut().for_each(|x| *x /= left);
         let along = dot(pull, &normal);
         add_scaled(pull, -along, &normal);
+        memory::claim(size_of_val(&normal[..]));
         constraints.push(normal);
     }
 }

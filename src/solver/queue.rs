@@ -5,6 +5,7 @@
 //! from all rows would carry every one through the long early rounds.
 
 use super::dual::{Dual, Variable};
+use crate::memory::Buffer;
 
 /// The first rows to join include this many of each sign, however rare one is.
 const FIRST_OF_EACH_SIGN: usize = 16;
@@ -101,8 +102,8 @@ impl Queue {
         dual: &Dual,
         sums: &[f64],
         joining: &[u32],
-    ) -> (Vec<u32>, Vec<Variable>) {
-        let mut filled = (Vec::new(), Vec::new());
+    ) -> (Vec<u32>, Buffer<Variable>) {
+        let mut filled = (Vec::new(), Buffer::default());
         let owed = self.owed;
         for group in (0..dual.groups()).filter(|&group| owed[group] > 0.0) {
             let wish = |&v: &u32| {

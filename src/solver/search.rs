@@ -12,6 +12,7 @@ use super::queue::Queue;
 use super::schedule::Schedule;
 use crate::Result;
 use crate::kernel::{Aligned, Matrix, Real, Terms, counting};
+use crate::memory;
 use crate::threads::Threads;
 
 /// A gap says nothing unless it is this many times the rounding noise in the sums.
@@ -289,7 +290,10 @@ impl<'a> Search<'a> {
     fn newton_step(&mut self) -> Result<()> {
         let is_free = |&v: &u32| self.dual.variables[v as usize].is_free();
         let free: Vec<u32> = self.active.variables.iter().copied().filter(is_free).collect();
-        if newton::bytes(free.len()) > self.exact.gram.memory().max(NEWTON_BYTES) {
+        let bytes = newton::bytes(free.len());
+        if bytes > NEWTON_BYTES
+            && (bytes > self.exact.gram.memory() || !memory::has_room(2 * bytes))
+        {
             return Ok(());
         }
         match newton::step(&self.exact, self.dual, &self.sums, &free, self.threads) {

@@ -6,9 +6,13 @@ use super::shortfall::shortfall;
 use super::study::{Convention, Group, Space, Study};
 use super::{Dealer, Fit, Params, Report, calibrate};
 use crate::error::{Error, Result};
-use crate::model::{Calibration, Decision, Model, ModelParts, Summary, Task, pairs};
+use crate::memory::{self, Buffer};
+use crate::model::{Calibration, Decision, Model, ModelParts, Summary, Task, pair_count, pairs};
 use crate::solver::Ending;
 use crate::threads::Threads;
+
+/// The most bytes that a decision function takes in a plan or a model, besides its terms.
+const PROBLEM_BYTES: usize = 256;
 
 /// The problems of one model.
 pub(super) struct Plan<'a> {
@@ -36,12 +40,15 @@ impl Plan<'_> {
     }
 
     /// The folds that each decision function's probabilities need, if any.
-    pub fn deal(&self, dealer: &mut Dealer) -> Vec<Vec<u32>> {
+    pub fn deal(&self, dealer: &mut Dealer) -> Result<Vec<Vec<u32>>> {
         if !self.params.probability || self.params.task == Task::OneClass {
-            return Vec::new();
+            return Ok(Vec::new());
         }
+        let (rows, classes) = (self.study.data.rows(), self.groups.len());
+        let folds = classes * rows.len() * size_of::<u32>() + pair_count(classes) * PROBLEM_BYTES;
+        memory::require(folds + rows.footprint().vectors)?;
         let sizes = |groups: Vec<&Group>| groups.iter().map(|g| g.ids.len()).collect::<Vec<_>>();
-        self.problems().into_iter().map(|groups| dealer(&sizes(groups))).collect()
+        Ok(self.problems().into_iter().map(|groups| dealer(&sizes(groups))).collect())
     }
 
     /// Trains every decision function. `guess` is the same plan's result at another C.
@@ -52,6 +59,7 @@ impl Plan<'_> {
         guess: Option<&[Part]>,
         threads: Threads,
     ) -> Result<Vec<Part>> {
+        memory::claim(pair_count(self.groups.len()) * PROBLEM_BYTES);
         let problems = self.problems();
         let size = |groups: &Vec<&Group>| groups.iter().map(|g| g.ids.len() as f64).sum();
         let sizes: Vec<f64> = problems.iter().map(size).collect();
@@ -90,7 +98,7 @@ impl Plan<'_> {
         &self,
         space: &Space,
         part: &mut Part,
-        mut examples: Vec<Example>,
+        mut examples: Buffer<Example>,
         folds: Option<&Vec<u32>>,
         threads: Threads,
     ) -> Result<()> {
@@ -121,6 +129,11 @@ impl Plan<'_> {
     /// The model that `parts` make up.
     pub fn assemble(&self, space: &Space, parts: &[Part]) -> Result<Fit> {
         const UNUSED: u32 = u32::MAX;
+        let bytes = |part: &Part| {
+            let reports = (part.fold_reports.len() + 1) * 2 * size_of::<Report>();
+            PROBLEM_BYTES + reports + part.machine.terms.len() * size_of::<(u32, f64)>()
+        };
+        memory::claim(parts.iter().map(bytes).sum());
         let mut places = vec![UNUSED; space.vectors.len()];
         for &id in parts.iter().flat_map(|part| &part.machine.terms.ids) {
             places[id as usize] = 0;

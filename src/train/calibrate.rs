@@ -6,6 +6,7 @@ use super::study::Space;
 use super::{CALIBRATION_FOLDS, Params, Report};
 use crate::error::Result;
 use crate::kernel::Matrix;
+use crate::memory::Buffer;
 use crate::model::Sigmoid;
 use crate::threads::Threads;
 
@@ -46,8 +47,8 @@ pub(super) fn held_out_values(
             let dealt = examples.iter().zip(folds);
             dealt.filter(move |pair| (*pair.1 as usize == fold) == held).map(|pair| *pair.0)
         };
-        let seen: Vec<Example> = part(false).collect();
-        let unseen: Vec<Example> = part(true).collect();
+        let seen: Buffer<Example> = part(false).collect();
+        let unseen: Buffer<Example> = part(true).collect();
         let only_target = seen.first().map_or(0.0, |example| example.target);
         if seen.is_empty()
             || params.task.is_classification() && seen.iter().all(|e| e.target == only_target)

@@ -86,8 +86,8 @@ pub(crate) fn fit(
     let study = Study::with_convention(data, params, convention)?;
     let groups = study.all_groups(params)?;
     let plan = Plan { study: &study, params, groups: &groups };
-    let folds = plan.deal(dealer);
-    let fit = Threads::run(control, study.work(), |threads| {
+    let folds = plan.deal(dealer)?;
+    let fit = Threads::run(control, study.work(), data.rows().footprint(), |threads| {
         study.in_space(params, &groups, Passes::of(params), threads, |space| {
             plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
         })

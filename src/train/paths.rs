@@ -9,6 +9,7 @@ use super::shortfall::shortfall;
 use super::study::{Group, Space, Study};
 use super::validate::{Split, decide};
 use crate::kernel::{Matrix, Terms};
+use crate::memory::{self, Buffer};
 use crate::model::Prediction;
 use crate::solver::Patience;
 use crate::threads::Threads;
@@ -38,6 +39,7 @@ struct Walk<Fit, Start> {
 impl Path<'_> {
     pub fn follow(&self, threads: Threads) -> Result<Outcomes> {
         let first = &self.points[0];
+        memory::claim(2 * self.split.count * self.study.data.rows().len() * size_of::<u32>());
         let folds: Vec<Vec<Group>> =
             (0..self.split.count).map(|fold| self.split.seen(first, fold)).collect();
         let single = if first.task.is_classification() { 2 } else { 1 };
@@ -92,7 +94,7 @@ impl Path<'_> {
     fn together(&self, folds: &[Vec<Group>], threads: Threads) -> Result<Outcomes> {
         let gram = &self.space.gram;
         gram.store_all(threads)?;
-        let examples: Vec<Vec<Example>> =
+        let examples: Vec<Buffer<Example>> =
             folds.iter().map(|groups| self.study.examples(&Vec::from_iter(groups))).collect();
         let drafts =
             self.walk(threads, |fold, params, last: Option<&(Machine, Vec<f64>)>, threads| {
@@ -106,6 +108,7 @@ impl Path<'_> {
             })?;
         let mut fits: Vec<Result<(Posed, Vec<Prediction>)>> =
             drafts.into_iter().flatten().collect();
+        memory::claim(fits.len() * self.study.data.rows().len() * size_of::<(u32, f64)>());
         let terms: Vec<Terms> = fits
             .iter()
             .map(|fit| fit.as_ref().map(|fit| fit.0.terms()).unwrap_or_default())
@@ -135,10 +138,10 @@ impl Path<'_> {
     }
 }
 
-/// Cancellation ends the whole search, and any other error only its own point.
+/// Cancellation and lack of memory end the whole search, and any other error only its own point.
 fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
     match result {
-        Err(Error::Cancelled) => Err(Error::Cancelled),
+        Err(error @ (Error::Cancelled | Error::OutOfMemory)) => Err(error),
         other => Ok(other),
     }
 }

@@ -4,6 +4,7 @@ use super::study::Space;
 use super::{Params, Report};
 use crate::error::{Error, Result};
 use crate::kernel::{Terms, pick};
+use crate::memory::Buffer;
 use crate::model::Task;
 use crate::solver::{self, Dual, Patience, Settings, Solution, Unit, Variable};
 use crate::threads::Threads;
@@ -173,7 +174,7 @@ fn class_weights(examples: &[Example]) -> [f64; 2] {
 
 fn pose(params: &Params, nu: f64, examples: &[Example]) -> Result<Dual> {
     let Params { c, tube, .. } = *params;
-    let each = |variable: &dyn Fn(&Example) -> Variable| -> Vec<Variable> {
+    let each = |variable: &dyn Fn(&Example) -> Variable| -> Buffer<Variable> {
         examples.iter().map(variable).collect()
     };
     let both_sides = |tube: f64| {
@@ -186,7 +187,7 @@ fn pose(params: &Params, nu: f64, examples: &[Example]) -> Result<Dual> {
     };
     let earlier = examples.partition_point(|e| e.target < 0.0);
     let total: f64 = examples.iter().map(|e| e.weight).sum();
-    let (variables, second_group, to_fill): (Vec<Variable>, _, _) = match params.task {
+    let (variables, second_group, to_fill): (Buffer<Variable>, _, _) = match params.task {
         Task::CSvc => (each(&|e| Variable::up_to(e.target * c * e.weight, e.target)), None, 0.0),
         Task::NuSvc => {
             (each(&|e| Variable::up_to(e.target * e.weight, 0.0)), Some(earlier), nu * total / 2.0)

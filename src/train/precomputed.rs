@@ -2,6 +2,7 @@
 
 use crate::data::{Dataset, Rows};
 use crate::error::{Error, Result};
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// Values that differ by more than this share of their size are not one value, rounded two ways.
@@ -95,12 +96,13 @@ impl<'a> Precomputed<'a> {
             return Ok(None);
         }
         let count = self.columns.len();
-        let mut values = Vec::new();
-        let size = count.checked_mul(count).ok_or(Error::OutOfMemory)?;
-        values.try_reserve_exact(size).map_err(|_| Error::OutOfMemory)?;
+        let mut values = Buffer::with_capacity(count.saturating_mul(count));
         for i in 0..count {
             values.extend((0..count).map(|j| self.value(i, j) / 2.0 + self.value(j, i) / 2.0));
         }
-        Ok(Some([Rows::dense(values, count)?, Rows::markers((0..count as u32).collect(), count)?]))
+        Ok(Some([
+            Rows::of_dense(values.into(), count)?,
+            Rows::markers((0..count as u32).collect(), count)?,
+        ]))
     }
 }

@@ -9,6 +9,7 @@ use super::twins::Twins;
 use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
 use crate::kernel::{Frame, Gram, Kernel, Pool};
+use crate::memory::{self, Buffer};
 use crate::model::{Task, pairs};
 use crate::threads::Threads;
 use crate::{Error, Result};
@@ -79,6 +80,7 @@ impl<'a> Study<'a> {
         convention: Convention,
     ) -> Result<Self> {
         params.check()?;
+        memory::require(data.rows().footprint().vectors)?;
         let task = params.task;
         let study = Self {
             convention,
@@ -170,8 +172,8 @@ impl<'a> Study<'a> {
     }
 
     /// The rows of one problem's `groups`.
-    pub fn examples(&self, groups: &[&Group]) -> Vec<Example> {
-        let mut examples = Vec::with_capacity(groups.iter().map(|group| group.ids.len()).sum());
+    pub fn examples(&self, groups: &[&Group]) -> Buffer<Example> {
+        let mut examples = Buffer::with_capacity(groups.iter().map(|group| group.ids.len()).sum());
         for (group, sign) in groups.iter().zip([-1.0, 1.0]) {
             examples.extend(group.ids.iter().map(|&id| Example {
                 id,

@@ -5,6 +5,7 @@ use super::study::{Group, Study};
 use super::validate::Split;
 use super::{KernelKind, Params, train_with};
 use crate::data::{ColumnMap, Dataset, Row, Scaling};
+use crate::memory;
 use crate::model::{Model, Task};
 use crate::threads::Threads;
 use crate::{Control, Error, Result};
@@ -60,7 +61,8 @@ pub fn tune(
     let study = Study::new(data, params)?;
     let all = study.all_groups(params)?;
     let split = Split::new(&study, params, folds)?;
-    let (points, series) = grid.points(&study, params, &all)?;
+    let footprint = data.rows().footprint();
+    let (points, series) = memory::guarded(footprint, || grid.points(&study, params, &all))?;
     let mut trials = Vec::with_capacity(points.len());
     let work = study.work() * (points.len() * split.count) as f64;
     let mut failure = Error::Cancelled;
@@ -71,7 +73,7 @@ pub fn tune(
         };
         let control = Control { progress: control.progress.map(|_| &report as _), ..*control };
         let paths: Vec<&[Params]> = same_kernel.chunks(series).collect();
-        let outcomes = Threads::run(&control, work, |threads| {
+        let outcomes = Threads::run(&control, work, footprint, |threads| {
             study.in_space(&same_kernel[0], &all, split.passes(), threads, |space| {
                 threads.map(&vec![1.0; paths.len()], |path, threads| {
                     Path { study: &study, split: &split, space, points: paths[path] }

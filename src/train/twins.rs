@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::pose::Example;
 use crate::data::{Row, Rows};
+use crate::memory::Buffer;
 
 const SINGLE: u32 = u32::MAX;
 /// With fewer rows or repeats than this, merging saves less than it costs.
@@ -15,7 +16,7 @@ pub(super) struct Twins(Vec<u32>);
 
 /// Examples with no two alike.
 pub(super) struct Merged {
-    pub examples: Vec<Example>,
+    pub examples: Buffer<Example>,
     /// Which of them each of the original examples went into.
     pub places: Vec<u32>,
 }
@@ -28,7 +29,7 @@ impl Twins {
             return None;
         }
         let bits = (2 * rows.len()).next_power_of_two().ilog2();
-        let mut table = vec![(0, SINGLE); (1 << bits) + PROBES];
+        let mut table = Buffer::filled((0, SINGLE), (1 << bits) + PROBES);
         let (mut firsts, mut repeats) = (vec![SINGLE; rows.len()], 0);
         for (i, row) in rows.iter().enumerate() {
             let hash = hash(row);
@@ -48,7 +49,7 @@ impl Twins {
 
     /// Merges the examples that have the same row and target, keeping their order.
     pub fn merge(&self, examples: &[Example]) -> Merged {
-        let mut merged: Vec<Example> = Vec::with_capacity(examples.len());
+        let mut merged: Buffer<Example> = Buffer::with_capacity(examples.len());
         let mut seen = HashMap::new();
         let place = |example: &Example| {
             let next = merged.len();

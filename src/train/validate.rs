@@ -32,14 +32,15 @@ pub fn cross_validate(
     let study = Study::new(data, params)?;
     let all = study.all_groups(params)?;
     let split = Split::new(&study, params, folds)?;
-    let predictions = Threads::run(control, study.work() * split.count as f64, |threads| {
+    let work = study.work() * split.count as f64;
+    let predictions = Threads::run(control, work, data.rows().footprint(), |threads| {
         let each_fold = |shared: Option<&Space>| {
             threads.map(&vec![1.0; split.count], |fold, threads| {
                 let groups = split.seen(params, fold);
                 let plan = Plan { study: &study, params, groups: &groups };
                 let predict = |space: &Space| {
                     let mut deck = Deck::new(params.seed);
-                    let folds = plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS));
+                    let folds = plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS))?;
                     let parts = plan.solve(space, &folds, None, threads)?;
                     split.predict(&plan, space, &parts, fold, threads)
                 };

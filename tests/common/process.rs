@@ -52,6 +52,6 @@ impl Job {
 
 /// Two threads, even on a machine with one core.
 fn with_threads(mut command: Command, job: &Path) -> Command {
-    command.env("OMP_NUM_THREADS", "2").arg(job);
+    command.env("OMP_NUM_THREADS", "2").env("SMO_CORES", "2").arg(job);
     command
 }

@@ -37,6 +37,31 @@ fn a_call_stops_soon_after_it_is_cancelled() {
     });
 }
 
+/// Work is skipped wherever the callback is seen to be true, so it must never be lost afterwards.
+#[test]
+fn a_callback_that_is_true_only_once_cancels() {
+    let check = |name: &str, call: &dyn Fn(&Control) -> Result<()>, trials: usize| {
+        let true_at = |chosen: usize| {
+            let polls = AtomicUsize::new(0);
+            let once = || polls.fetch_add(1, Ordering::Relaxed) == chosen;
+            let result = call(&Control { threads: 1, cancelled: Some(&once), progress: None });
+            (result, polls.into_inner())
+        };
+        let polls = true_at(usize::MAX).1;
+        for chosen in (0..polls).rev().step_by(polls.div_ceil(trials)) {
+            assert!(matches!(true_at(chosen).0, Err(Error::Cancelled)), "{name}, poll {chosen}");
+        }
+    };
+    each_long_call(|name, call| check(name, call, 5));
+    // Every poll, of fits that are checked together and of one that takes Newton steps.
+    let problem = Problem::new(Task::CSvc, 150, Shape::Dense(20), 1);
+    let (data, params) = (problem.data(), Params::default());
+    let grid = Grid { c: vec![1.0, 4.0], gamma: vec![0.2], ..Grid::default() };
+    check("tune", &|c| smo::tune(&data, &params, &grid, 5, c).map(drop), 1000);
+    let steep = Params { kernel: KernelKind::Linear, c: 1e4, ..params };
+    check("steep", &|c| smo::train_with(&data, &steep, c).map(drop), 300);
+}
+
 #[test]
 fn prediction_can_be_cancelled() {
     let problem = Problem::new(Task::CSvc, 500, Shape::Dense(6), 2);

@@ -26,4 +26,5 @@ mod problem;
 mod reproducible;
 mod scaling;
 mod shortfalls;
+mod threads;
 mod validation;

@@ -27,10 +27,13 @@ fn model_files_are_the_same_at_any_thread_count() {
         // The smaller cache is one that threads compete for.
         for cache in [100, 2] {
             let [first, rest @ ..] = [1, 2, 5].map(|threads| {
+                let smo = |arguments: &str| {
+                    Ran::of(folder.command(SMO, arguments).env("SMO_CORES", "5")).ok()
+                };
                 let train = format!("train {options} --threads {threads} -m {cache} data model");
-                folder.smo(&train).ok();
+                smo(&train);
                 let predict = format!("predict --decision-values --threads {threads} data model");
-                let values = folder.smo(&predict).ok();
+                let values = smo(&predict);
                 (std::fs::read(folder.path("model")).unwrap(), values)
             });
             assert!(rest.iter().all(|other| other.0 == first.0), "{options}");

@@ -96,3 +96,12 @@ fn threads_leak_nothing() {
 fn decimal_commas_change_nothing() {
     job().survives_decimal_commas();
 }
+
+#[test]
+fn lack_of_memory_is_a_message() {
+    let arguments = linking(&ours(4), 4);
+    let program = c::compile("tests/libsvm/memory.c", &c::scratch("memory"), &arguments);
+    let messages = String::from_utf8(c::output(&mut c::command(&program)).stderr).unwrap();
+    assert!(!messages.is_empty());
+    assert!(messages.lines().all(|line| line.contains("not enough memory")), "{messages}");
+}

@@ -98,3 +98,18 @@ fn threads_leak_nothing() {
 fn decimal_commas_change_nothing() {
     job().survives_decimal_commas();
 }
+
+fn memory_trial(name: &str) {
+    let program = c::compile("tests/native/memory.c", &c::scratch(name), &libsmo());
+    c::run(c::command(&program).arg(name));
+}
+
+#[test]
+fn lack_of_memory_is_a_status_or_changes_nothing() {
+    memory_trial("caps");
+}
+
+#[test]
+fn a_fit_gives_its_memory_back_and_leaves_malloc_as_it_was() {
+    memory_trial("host");
+}

@@ -2,12 +2,13 @@
 
 use crate::classic::Sample;
 use crate::classic::products::{dot, fold_products};
+use crate::memory;
 
 /// Neighbouring rows whose sums are computed together: their products fill one cache line.
 const BLOCK: usize = 8;
 /// Shorter products are quicker to compute than to fetch.
 const MIN_FEATURES: usize = 4;
-/// The store is used only if it would fit in this even were every row to move.
+/// The store is used only if it would fit in this, and in memory, even were every row to move.
 const MAX_BYTES: usize = 256 << 20;
 
 pub(super) struct Gram<'a> {
@@ -26,12 +27,15 @@ impl<'a> Gram<'a> {
     pub(super) fn if_worthwhile(sample: Sample<'a>) -> Option<Self> {
         let rows = sample.rows();
         let fits = rows.saturating_mul(rows) <= MAX_BYTES / size_of::<f64>();
-        (fits && sample.features() >= MIN_FEATURES).then(|| Self {
-            sample,
-            lines: vec![Vec::new(); rows],
-            squares: (0..rows).map(|row| dot(sample.row(row), sample.row(row))).collect(),
-            sums: vec![(0, [0.0; BLOCK]); rows.div_ceil(BLOCK)],
-            steps: 0,
+        let bytes = || rows * (rows + 2 * BLOCK) * size_of::<f64>() + sample.loop_bytes();
+        (fits && sample.features() >= MIN_FEATURES && memory::require(bytes()).is_ok()).then(|| {
+            Self {
+                sample,
+                lines: vec![Vec::new(); rows],
+                squares: (0..rows).map(|row| dot(sample.row(row), sample.row(row))).collect(),
+                sums: vec![(0, [0.0; BLOCK]); rows.div_ceil(BLOCK)],
+                steps: 0,
+            }
         })
     }
 

@@ -28,7 +28,7 @@ pub fn train_platt(
     control: &Control,
 ) -> Result<Fit, Error> {
     settings.check()?;
-    sample.check()?;
+    sample.check_for_loop()?;
     let (mut alpha, mut b) = (vec![0.0; sample.rows()], 0.0);
     let mut platt = Platt {
         sample,
@@ -42,6 +42,7 @@ pub fn train_platt(
     if ended && worst_violation(sample, settings, &alpha, decision) <= settings.tolerance {
         return Ok(Fit::new(sample, alpha, b, false));
     }
+    drop(lookup);
     optimum(sample, settings, &alpha, control)
 }
 

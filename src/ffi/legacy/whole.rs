@@ -10,7 +10,7 @@ use super::steps::{borrow_state, libc_rand};
 use crate::classic::{self, Fit, Sample, Settings, Simplified};
 use crate::ffi::pointer::{count, reference, reference_mut, slice, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
-use crate::{Control, Error};
+use crate::{Control, Error, memory};
 
 /// What a run gives besides its arrays.
 #[repr(C)]
@@ -37,7 +37,9 @@ pub unsafe extern "C" fn svm(sample: *mut s_Sample) {
         sample.check()?;
         libc::srand(libc::time(null_mut()) as c_uint);
         let fit = classic::train_platt(sample, Settings::LEGACY, libc_rand, &Control::default())?;
-        let probe = |at| classic::decision(sample, &fit.alpha, fit.b, &vec![at; sample.features()]);
+        let probe = |at| {
+            classic::decision(sample, &fit.alpha, fit.b, &memory::filled(at, sample.features())?)
+        };
         let (at_0, at_5) = (probe(0.0)?, probe(5.0)?);
         for (row, &alpha) in fit.alpha.iter().enumerate() {
             if alpha > 0.0 && alpha <= Settings::LEGACY.c {

@@ -2,13 +2,16 @@
 
 use super::abi::{Nodes, svm_node};
 use super::problem::own_column;
-use crate::Kernel;
 use crate::ffi::status::Failure;
 use crate::kernel::{Real, kernel_of_each};
+use crate::{Error, Kernel};
 
 /// Runs `body` on `len` zeros. Allocating them would be a good part of a small model's time.
 #[inline(always)]
-pub fn with_zeros<T>(len: usize, body: impl FnOnce(&mut [f64]) -> T) -> T {
+pub fn with_zeros<T>(
+    len: usize,
+    body: impl FnOnce(&mut [f64]) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     let (mut few, mut more, mut many);
     body(if len <= 16 {
         few = [0.0; 16];
@@ -17,7 +20,9 @@ pub fn with_zeros<T>(len: usize, body: impl FnOnce(&mut [f64]) -> T) -> T {
         more = [0.0; 128];
         &mut more[..len]
     } else {
-        many = vec![0.0; len];
+        many = Vec::new();
+        many.try_reserve_exact(len).map_err(|_| Error::OutOfMemory)?;
+        many.resize(len, 0.0);
         &mut many
     })
 }

@@ -145,7 +145,7 @@ fn zeroed<T>(count: usize) -> Result<*mut T> {
     // SAFETY: `calloc` has no preconditions.
     let block = unsafe { libc::calloc(count.max(1), size_of::<T>()) };
     if block.is_null() {
-        return Err(Error::Limit("the model does not fit in memory".into()));
+        return Err(Error::OutOfMemory);
     }
     Ok(block.cast())
 }

@@ -6,7 +6,11 @@ use std::ffi::c_int;
 use super::abi::{Nodes, svm_node, svm_problem};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
+use crate::memory::{self, Buffer, Footprint};
 use crate::{Classes, Dataset, Error, Label, Rows, Targets, Task, limits};
+
+/// The most bytes for each row that its target, class and fold take on their way to a fit.
+const ROW_BYTES: usize = 96;
 
 impl svm_problem {
     /// # Safety
@@ -41,6 +45,7 @@ impl Problem {
         task: Task,
         precomputed: bool,
     ) -> Result<Self, Failure> {
+        memory::require(pointer::count(problem.l, "l")?.saturating_mul(ROW_BYTES))?;
         // SAFETY: the caller vouches for all of it.
         let (x, targets) = unsafe {
             let labelled = task != Task::OneClass;
@@ -53,26 +58,29 @@ impl Problem {
         if let Some(row) = targets.iter().position(|y| !y.is_finite()) {
             return Err(Error::data(format!("y[{row}] is not a finite number")).into());
         }
-        let (rows, own_columns) = if precomputed {
+        let (rows, own_columns) = memory::guarded(footprint(x.len()), || {
+            if !precomputed {
+                return Ok((Entries::read(&x)?.into_rows()?, Vec::new()));
+            }
             let own_columns = own_columns(&x)?;
-            (kernel_rows(&x, &own_columns)?, own_columns)
-        } else {
-            (Entries::read(&x)?.into_rows()?, Vec::new())
-        };
+            Ok((kernel_rows(&x, &own_columns)?, own_columns))
+        })?;
         Ok(Self { rows, targets, own_columns })
     }
 
     /// A copy of the given rows.
-    pub fn select(&self, ids: &[u32]) -> Self {
+    pub fn select(&self, ids: &[u32]) -> crate::Result<Self> {
         fn pick<T: Copy>(values: &[T], ids: &[u32]) -> Vec<T> {
             let value = |&i: &u32| values.get(i as usize).copied();
             ids.iter().filter_map(value).collect()
         }
-        Self {
-            rows: self.rows.select(ids),
-            targets: pick(&self.targets, ids),
-            own_columns: pick(&self.own_columns, ids),
-        }
+        memory::guarded(footprint(ids.len()), || {
+            Ok(Self {
+                rows: self.rows.select(ids),
+                targets: pick(&self.targets, ids),
+                own_columns: pick(&self.own_columns, ids),
+            })
+        })
     }
 
     /// The labels, cut to whole numbers, in order of first appearance; but +1 comes before -1.
@@ -109,19 +117,24 @@ impl Problem {
     }
 }
 
+fn footprint(rows: usize) -> Footprint {
+    Footprint { vectors: rows * ROW_BYTES, copy: 0 }
+}
+
 /// # Safety
 /// Each row is NULL or has an end.
 pub unsafe fn nodes<'a>(rows: &[*const svm_node], name: &str) -> Result<Vec<Nodes<'a>>, Failure> {
     // SAFETY: the caller vouches for it.
     let nodes = |&row| unsafe { Nodes::new(row, name) };
+    memory::require(3 * size_of_val(rows))?;
     rows.iter().map(nodes).collect()
 }
 
 /// A caller's rows, compressed.
 pub struct Entries {
-    starts: Vec<usize>,
-    columns: Vec<u32>,
-    values: Vec<f64>,
+    starts: Buffer<usize>,
+    columns: Buffer<u32>,
+    values: Buffer<f64>,
     features: usize,
     /// Whether a row uses index 0. If none does, column `j` is index `j + 1`.
     pub zero_based: bool,
@@ -129,16 +142,16 @@ pub struct Entries {
 
 impl Entries {
     pub fn read(x: &[Nodes]) -> crate::Result<Self> {
-        let mut entries = Self {
-            starts: Vec::with_capacity(x.len() + 1),
-            columns: Vec::new(),
-            values: Vec::new(),
-            features: 0,
-            zero_based: (x.iter()).any(|row| matches!(row.clone().next(), Some((0, _)))),
-        };
         let stored = x.iter().map(|row| row.clone().count()).sum();
-        limits::reserve(&mut entries.columns, stored)?;
-        limits::reserve(&mut entries.values, stored)?;
+        let mut entries = memory::guarded(Footprint::default(), || {
+            Ok(Self {
+                starts: Buffer::lasting(x.len() + 1),
+                columns: Buffer::lasting(stored),
+                values: Buffer::lasting(stored),
+                features: 0,
+                zero_based: (x.iter()).any(|row| matches!(row.clone().next(), Some((0, _)))),
+            })
+        })?;
         let first = c_int::from(!entries.zero_based);
         entries.starts.push(0);
         for (row, nodes) in x.iter().enumerate() {
@@ -162,14 +175,14 @@ impl Entries {
     }
 
     pub fn into_sparse(self) -> crate::Result<Rows<'static>> {
-        Rows::sparse(self.starts, self.columns, self.values, self.features)
+        Rows::of_sparse(self.starts.into(), self.columns.into(), self.values.into(), self.features)
     }
 
     /// Dense rows, if no value is left out.
     fn into_rows(mut self) -> crate::Result<Rows<'static>> {
         self.features = self.features.max(1);
         if self.values.len() == (self.starts.len() - 1) * self.features {
-            return Rows::dense(self.values, self.features);
+            return Rows::of_dense(self.values.into(), self.features);
         }
         self.into_sparse()
     }
@@ -196,7 +209,8 @@ pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
 /// Kernel values go by their place in the row, whatever their indices say.
 fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::Result<Rows<'static>> {
     let width = own_columns.iter().max().map_or(0, |&last| last as usize + 1);
-    let mut values = Vec::new();
+    let stored = x.iter().map(|row| row.clone().skip(1).take(width).count()).sum();
+    let mut values = Buffer::lasting(stored);
     for (row, nodes) in x.iter().enumerate() {
         values.extend(nodes.clone().skip(1).take(width).map(|node| node.1));
         if values.len() != (row + 1) * width {
@@ -205,5 +219,5 @@ fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::Result<Rows<'static>>
             )));
         }
     }
-    Rows::dense(values, width)
+    Rows::of_dense(values.into(), width)
 }

@@ -59,8 +59,8 @@ pub unsafe fn cross_validate<L: Layout>(
     let folds = folds::draw(groups, fold_count);
     for (f, held_out) in folds.iter().enumerate() {
         let others = [folds[..f].concat(), folds[f + 1..].concat()].concat();
-        let model = fit_aloud::<L>(problem.select(&others), params.clone())?.model;
-        let predictions = predict(&model, &problem.rows.select(held_out))?;
+        let model = fit_aloud::<L>(problem.select(&others)?, params.clone())?.model;
+        let predictions = predict(&model, &problem.select(held_out)?.rows)?;
         for (&row, prediction) in held_out.iter().zip(predictions) {
             target[row as usize] = match prediction {
                 Prediction::Class(class) => model.classes()[class].number().unwrap_or(f64::NAN),

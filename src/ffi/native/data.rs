@@ -7,7 +7,7 @@ use super::rows::{smo_dense, smo_rows};
 use super::{Labels, create, destroy};
 use crate::ffi::pointer::{reference, reference_mut, slice, slice_mut, text};
 use crate::ffi::status::{Failure, smo_status, status};
-use crate::{Classes, Dataset, Error, Targets};
+use crate::{Classes, Dataset, Error, Targets, memory};
 
 /// Checked rows with their labels and weights. Many threads can train on it at once.
 pub struct smo_data {
@@ -41,7 +41,9 @@ pub unsafe extern "C" fn smo_data_new(
         let rows = rows.borrow()?;
         let targets = match targets.is_null() {
             true => Targets::None,
-            false => Targets::Numbers(slice(targets, rows.len(), "targets")?.to_vec().into()),
+            false => {
+                Targets::Numbers(memory::copied(slice(targets, rows.len(), "targets")?)?.into())
+            }
         };
         create(data, "data", || smo_data::new(Dataset::with_targets(rows, targets)?))
     })
@@ -62,6 +64,8 @@ pub unsafe extern "C" fn smo_data_new_labelled(
     status(|| unsafe {
         let rows = rows.borrow()?;
         let labels = slice(labels, rows.len(), "labels")?.iter();
+        // Each row's text and class, in vectors that double.
+        memory::require(rows.len() * 3 * (size_of::<&str>() + size_of::<u32>()))?;
         let labels: Result<Vec<_>, _> = labels.map(|&label| text(label, "a label")).collect();
         let targets = Targets::Classes(Classes::from_texts(labels?)?);
         create(data, "data", || smo_data::new(Dataset::with_targets(rows, targets)?))
@@ -81,7 +85,7 @@ pub unsafe extern "C" fn smo_data_set_weights(
     status(|| unsafe {
         let data = &mut reference_mut(data, "data")?.data;
         let weights = slice(weights, data.rows().len(), "weights")?;
-        Ok(data.set_weights(weights.to_vec().into())?)
+        Ok(data.set_weights(memory::copied(weights)?.into())?)
     })
 }
 

@@ -6,6 +6,7 @@ use super::params::{KERNELS, SCALES, TASKS};
 use super::{Labels, destroy};
 use crate::ffi::pointer::{reference, reference_mut, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
+use crate::memory;
 use crate::{Calibration, Kernel, KernelKind, Model, Scale, Summary};
 
 /// A trained model. It never changes, so any number of threads can use it at once.
@@ -130,7 +131,9 @@ pub unsafe extern "C" fn smo_model_weights(
     status(|| unsafe {
         let model = &reference(model, "model")?.model;
         let not_linear = || Failure::argument("only a linear model has weights");
-        let (planes, features) = (model.hyperplanes().ok_or_else(not_linear)?, model.features());
+        let planes =
+            memory::guarded(model.parts().vectors.footprint(), || Ok(model.hyperplanes()))?;
+        let (planes, features) = (planes.ok_or_else(not_linear)?, model.features());
         let weights = slice_mut(weights, planes.len().saturating_mul(features), "weights")?;
         let b = slice_mut(b, planes.len(), "b")?;
         weights.fill(0.0);

@@ -201,7 +201,7 @@ pub(super) unsafe fn read(params: *const smo_params) -> Result<Params, Failure> 
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct smo_control {
-    /// Threads to use. 0 means `OMP_NUM_THREADS` if it is set, else one per core.
+    /// The most threads to use. 0 means `OMP_NUM_THREADS` if it is set, else one per core.
     pub threads: usize,
     /// Called now and then with an estimate of the share done, from 0 to 1. May be NULL.
     pub progress: Option<unsafe extern "C" fn(done: f64, context: *mut c_void)>,

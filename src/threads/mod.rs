@@ -1,76 +1,64 @@
-//! A thread pool for the length of one call, so that nothing outlives it: `fork` and `dlclose`
-//! are safe afterwards.
+//! The threads of one call, and the ways to share work among them.
+
+mod pool;
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::{Control, Result, memory};
+use crate::memory::{self, Footprint, Scratch};
+use crate::{Control, Result};
 
 /// Below this many multiply-adds, starting threads costs more than it saves.
 const WORTH_A_POOL: f64 = 1e7;
 /// From this many, page faults cost more than clearing a huge page.
-const WORTH_WARMING: f64 = 5e8;
+const WORTH_HUGE_PAGES: f64 = 5e8;
 /// The multiply-adds in a piece of work that is worth handing to another thread.
 pub(crate) const LEAST_PIECE_WORK: usize = 1 << 17;
-/// More threads than this are taken as a slip of the hand.
-const MOST_THREADS: usize = 1024;
 
-/// The threads that [`Threads::run`] started, and the caller's callbacks.
+/// The threads and the memory that [`Threads::run`] found, and the caller's callbacks.
 #[derive(Clone, Copy)]
 pub(crate) struct Threads<'a> {
     count: usize,
+    scratch: Option<&'a Scratch>,
     pub control: Control<'a>,
 }
 
-impl<'a> Threads<'a> {
-    pub const ONE: Self =
-        Self { count: 1, control: Control { threads: 1, progress: None, cancelled: None } };
+impl Threads<'_> {
+    pub const ONE: Self = Self {
+        count: 1,
+        scratch: None,
+        control: Control { threads: 1, progress: None, cancelled: None },
+    };
 
-    /// Runs `job`, in a pool if its `work` (in multiply-adds) is worth one and threads can start.
-    pub fn run<R: Send>(control: &Control<'a>, work: f64, job: impl FnOnce(Self) -> R + Send) -> R {
-        let with = |count| Self { count, control: *control };
-        let count = match control.threads {
-            _ if work < WORTH_A_POOL => 1,
-            0 => default_count(),
-            wanted => wanted,
-        };
-        let is_long = work >= WORTH_WARMING;
-        if count == 1 {
-            if is_long {
-                memory::warm_heap();
+    /// Runs `job`, on several threads if its `work` (in multiply-adds) is worth them. They are
+    /// those of the caller's rayon pool, if it is in one.
+    pub fn run<R: Send>(
+        control: &Control,
+        work: f64,
+        footprint: Footprint,
+        job: impl FnOnce(Threads) -> Result<R> + Send,
+    ) -> Result<R> {
+        let count = if work < WORTH_A_POOL { 1 } else { pool::count(control.threads, footprint) };
+        control.latched(|control| {
+            let with = |count| {
+                let scratch = Scratch::new(footprint, count, work >= WORTH_HUGE_PAGES);
+                scratch.run(|| job(Threads { count, scratch: Some(&scratch), control }))
+            };
+            if count == 1 || pool::callers_pool().is_some() {
+                return with(count);
             }
-            return job(with(1));
+            pool::run(count, with)
+        })
+    }
+
+    /// Runs a `job` that may have moved to another thread.
+    fn enter<R>(self, job: impl FnOnce() -> R) -> R {
+        match self.scratch {
+            Some(scratch) => scratch.enter(job),
+            None => job(),
         }
-        let count = count.min(MOST_THREADS);
-        let mut handles = Vec::new();
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(count)
-            .spawn_handler(|thread| {
-                handles.push(std::thread::Builder::new().spawn(move || {
-                    if is_long {
-                        memory::warm_heap();
-                    }
-                    thread.run()
-                })?);
-                Ok(())
-            })
-            .build();
-        let result = match pool {
-            Ok(pool) => pool.install(|| with_workers_awake(|| job(with(count)))),
-            Err(_) => job(with(1)),
-        };
-        for handle in handles {
-            // A worker cannot have panicked: rayon hands panics to the caller of `install`.
-            handle.join().ok();
-        }
-        // Unlinks the workers from rayon's collector, where valgrind would report them as lost.
-        let collector = crossbeam_epoch::default_collector();
-        collector.register().pin().flush();
-        result
     }
 
     pub fn are_several(self) -> bool {
@@ -99,7 +87,7 @@ impl<'a> Threads<'a> {
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        if self.count == 1 { (a(), b()) } else { rayon::join(a, b) }
+        if self.count == 1 { (a(), b()) } else { rayon::join(a, || self.enter(b)) }
     }
 
     /// Calls `job` on each piece of `size` items, with the place where the piece starts.
@@ -113,7 +101,13 @@ impl<'a> Threads<'a> {
         if self.count == 1 || items.len() <= size {
             items.chunks_mut(size).enumerate().for_each(job);
         } else {
-            items.par_chunks_mut(size).enumerate().for_each(job);
+            // A caller's pool may have more threads than this call should keep busy.
+            let is_larger = rayon::current_num_threads() > self.count;
+            let together = if is_larger { items.len().div_ceil(size * self.count) } else { 1 };
+            let runs = items.par_chunks_mut(size * together).enumerate();
+            runs.for_each(|(run, items)| {
+                self.enter(|| (run * together..).zip(items.chunks_mut(size)).for_each(job));
+            });
         }
     }
 
@@ -127,12 +121,16 @@ impl<'a> Threads<'a> {
         if let [_] = sizes {
             return Ok(vec![job(0, self)?]);
         }
+        memory::claim(sizes.len() * size_of::<Option<R>>());
         let mut results: Vec<Option<R>> = sizes.iter().map(|_| None).collect();
         self.take_turns(&mut results, sizes, 1, |i, _, result, threads| {
             *result = Some(job(i, threads)?);
             Ok(())
         })?;
-        Ok(results.into_iter().flatten().collect())
+        memory::claim(size_of_val(&results[..]));
+        let mut all = Vec::with_capacity(results.len());
+        all.extend(results.into_iter().flatten());
+        Ok(all)
     }
 
     /// Calls `job` with each of `states`, its number, and each of `turns` in order. A state waits
@@ -158,8 +156,14 @@ impl<'a> Threads<'a> {
             let progress = self.control.progress.map(|_| &report as &(dyn Fn(f64) + Sync));
             self.control.check_cancelled()?;
             let control = Control { progress, ..self.control };
-            job(i, turn, state, Threads { count: self.count, control }).map(|()| report(1.0))
+            let mut job = || job(i, turn, state, Threads { control, ..self }).map(|()| report(1.0));
+            // Earlier jobs' results have taken memory, so each looks at the headroom again.
+            match self.scratch {
+                Some(scratch) => scratch.run(job),
+                None => job(),
+            }
         };
+        memory::claim(2 * sizes.len() * size_of::<(usize, usize, &mut S)>());
         let mut order: Vec<_> = states.iter_mut().enumerate().map(|(i, s)| (i, 0, s)).collect();
         order.sort_by(|a, b| sizes[b.0].total_cmp(&sizes[a.0]));
         let (queue, failures) = (Mutex::new(VecDeque::from(order)), Mutex::new(Vec::new()));
@@ -184,46 +188,7 @@ impl<'a> Threads<'a> {
     }
 }
 
-/// Runs `job` while the pool's other threads poll for work. Left to sleep, they would take longer
-/// to wake than a round of the solver takes.
-fn with_workers_awake<R: Send>(job: impl FnOnce() -> R + Send) -> R {
-    const PATIENCE: Duration = Duration::from_millis(2);
-    struct Finish<'a>(&'a AtomicBool);
-    impl Drop for Finish<'_> {
-        fn drop(&mut self) {
-            self.0.store(true, Relaxed);
-        }
-    }
-    let (finished, leader) = (AtomicBool::new(false), rayon::current_thread_index());
-    rayon::scope(|scope| {
-        scope.spawn_broadcast(|_, worker| {
-            let mut last_busy = Instant::now();
-            while Some(worker.index()) != leader && !finished.load(Relaxed) {
-                if rayon::yield_now() == Some(rayon::Yield::Executed) {
-                    last_busy = Instant::now();
-                } else if last_busy.elapsed() < PATIENCE {
-                    std::thread::yield_now();
-                } else {
-                    std::thread::sleep(PATIENCE / 20);
-                }
-            }
-        });
-        let _finish = Finish(&finished);
-        job()
-    })
-}
-
 /// A panic elsewhere is already on its way to the caller, so a poisoned lock needs no second one.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn default_count() -> usize {
-    let setting = std::env::var("OMP_NUM_THREADS").unwrap_or_default();
-    // OpenMP allows a list, with a count for each level of nesting.
-    let first = setting.split(',').next().unwrap_or_default();
-    match first.trim().parse() {
-        Ok(count) if count > 0 => count,
-        _ => std::thread::available_parallelism().map_or(1, usize::from),
-    }
 }

@@ -47,6 +47,7 @@ mod model;
 mod solver;
 mod threads;
 mod train;
+mod tune;
 
 pub use control::Control;
 pub use data::{Classes, ColumnScale, Dataset, Label, Row, Rows, Scale, Scaling, Schema, Targets};
@@ -58,7 +59,5 @@ pub use kernel::probe::single_precision_sums;
 pub use model::{
     Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
 };
-pub use train::{
-    Grid, KernelKind, Params, Trial, Tuned, Validation, cross_validate, folds, train, train_with,
-    tune,
-};
+pub use train::{KernelKind, Params, train, train_with};
+pub use tune::{Grid, Trial, Tuned, Validation, cross_validate, folds, tune};

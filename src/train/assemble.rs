@@ -15,14 +15,14 @@ use crate::threads::Threads;
 const PROBLEM_BYTES: usize = 256;
 
 /// The problems of one model.
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub study: &'a Study<'a>,
     pub params: &'a Params,
     pub groups: &'a [Group],
 }
 
 /// One decision function, with what it adds to the model's probabilities.
-pub(super) struct Part {
+pub(crate) struct Part {
     pub machine: Machine,
     calibration: Option<Calibration>,
     fold_reports: Vec<Report>,

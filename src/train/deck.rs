@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 /// Deals rows into folds, the same way for the same seed.
-pub(super) struct Deck(Xoshiro256PlusPlus);
+pub(crate) struct Deck(Xoshiro256PlusPlus);
 
 impl Deck {
     pub fn new(seed: u64) -> Self {

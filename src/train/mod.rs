@@ -1,26 +1,21 @@
-//! Training: tasks as dual problems, class pairs, probabilities, cross-validation and tuning.
+//! Training: tasks as dual problems, class pairs and probabilities.
 
-mod assemble;
+pub(crate) mod assemble;
 mod calibrate;
 mod cost_path;
-mod deck;
+pub(crate) mod deck;
 mod params;
-mod paths;
-mod pose;
+pub(crate) mod pose;
 mod precomputed;
-mod shortfall;
-mod study;
-mod tune;
+pub(crate) mod shortfall;
+pub(crate) mod study;
 mod twins;
-mod validate;
 
 use assemble::Plan;
 use deck::Deck;
 pub use params::{KernelKind, Params};
 pub(crate) use study::Convention;
 use study::{Passes, Study};
-pub use tune::{Grid, Trial, Tuned, tune};
-pub use validate::{Validation, cross_validate, folds};
 
 use crate::threads::Threads;
 use crate::{Control, Dataset, Model, Result};

@@ -11,7 +11,7 @@ use crate::threads::Threads;
 
 /// One row of a problem with a single decision function.
 #[derive(Clone, Copy)]
-pub(super) struct Example {
+pub(crate) struct Example {
     pub id: u32,
     /// A regression target; -1 or +1 for a pair's earlier or later class, earlier rows first.
     pub target: f64,
@@ -19,7 +19,7 @@ pub(super) struct Example {
 }
 
 /// One trained decision function.
-pub(super) struct Machine {
+pub(crate) struct Machine {
     /// The support vectors' rows and coefficients, in the examples' order.
     pub terms: Terms,
     /// In the units of the decision function, as `report` is.
@@ -33,7 +33,7 @@ pub(super) struct Machine {
 }
 
 /// One task on some examples, as a dual problem.
-pub(super) struct Posed<'a> {
+pub(crate) struct Posed<'a> {
     params: &'a Params,
     examples: &'a [Example],
     /// If repeated examples were merged, the row of the dual that each went into.
@@ -164,7 +164,7 @@ impl<'a> Posed<'a> {
 }
 
 /// The greatest nu that nu-SVC can meet on two classes of these total weights.
-pub(super) fn greatest_nu([earlier, later]: [f64; 2]) -> f64 {
+pub(crate) fn greatest_nu([earlier, later]: [f64; 2]) -> f64 {
     2.0 * earlier.min(later) / (earlier + later)
 }
 

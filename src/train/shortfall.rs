@@ -16,7 +16,7 @@ const LARGE_VALUES: f64 = 1e4;
 const LOOSEST_TOLERANCE: f64 = 0.1;
 
 /// `None` if `machine` is optimal. `pair` names its classes, if it has any.
-pub(super) fn shortfall(
+pub(crate) fn shortfall(
     machine: &Machine,
     space: &Space,
     params: &Params,

@@ -25,7 +25,7 @@ pub(crate) enum Convention {
 }
 
 /// A data set, read as one task.
-pub(super) struct Study<'a> {
+pub(crate) struct Study<'a> {
     pub convention: Convention,
     pub data: &'a Dataset<'a>,
     /// For classification.
@@ -36,7 +36,7 @@ pub(super) struct Study<'a> {
 }
 
 /// The rows as one scaling and one kernel see them.
-pub(super) struct Space<'a> {
+pub(crate) struct Space<'a> {
     pub kernel: Kernel,
     pub scaling: Option<&'a Scaling>,
     /// What a model keeps of each row.
@@ -47,7 +47,7 @@ pub(super) struct Space<'a> {
 
 /// How often a job trains on each row.
 #[derive(Clone, Copy)]
-pub(super) enum Passes<'a> {
+pub(crate) enum Passes<'a> {
     One,
     Several,
     /// Several times, leaving out one of these folds each time.
@@ -62,7 +62,7 @@ impl Passes<'_> {
 }
 
 /// The rows of one class that take part in a fit. Other tasks have a single group.
-pub(super) struct Group {
+pub(crate) struct Group {
     pub class: usize,
     pub ids: Vec<u32>,
     /// Multiplies the rows' own weights.

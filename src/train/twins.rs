@@ -12,7 +12,7 @@ const LEAST_ROWS: usize = 1000;
 const LEAST_SHARE: f64 = 0.03;
 
 /// For each row that is repeated, the first row like it.
-pub(super) struct Twins(Vec<u32>);
+pub(crate) struct Twins(Vec<u32>);
 
 /// Examples with no two alike.
 pub(super) struct Merged {

@@ -1,13 +1,13 @@
 //! Cross-validation.
 
-use super::assemble::{Part, Plan};
-use super::deck::Deck;
-use super::pose::Machine;
-use super::study::{Group, Passes, Space, Study};
-use super::{CALIBRATION_FOLDS, Params};
 use crate::data::{Dataset, Scale};
 use crate::model::{Prediction, Task};
 use crate::threads::Threads;
+use crate::train::assemble::{Part, Plan};
+use crate::train::deck::Deck;
+use crate::train::pose::Machine;
+use crate::train::study::{Group, Passes, Space, Study};
+use crate::train::{CALIBRATION_FOLDS, Params};
 use crate::{Control, Error, Result};
 
 /// What cross-validation found.
@@ -59,7 +59,7 @@ pub fn cross_validate(
     Ok(split.validation(params.task, &predictions))
 }
 
-/// The fold, from 0, that holds each row out in [`cross_validate`] and [`tune`](super::tune()).
+/// The fold, from 0, that holds each row out in [`cross_validate`] and [`tune`](super::tune).
 pub fn folds(data: &Dataset, params: &Params, folds: usize) -> Result<Vec<u32>> {
     Ok(Split::new(&Study::new(data, params)?, params, folds)?.fold_of)
 }

@@ -2,17 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use super::Params;
-use super::assemble::{Part, Plan};
-use super::pose::{Example, Machine, Posed};
-use super::shortfall::shortfall;
-use super::study::{Group, Space, Study};
 use super::validate::{Split, decide};
 use crate::kernel::{Matrix, Terms};
 use crate::memory::{self, Buffer};
 use crate::model::Prediction;
 use crate::solver::Patience;
 use crate::threads::Threads;
+use crate::train::Params;
+use crate::train::assemble::{Part, Plan};
+use crate::train::pose::{Example, Machine, Posed};
+use crate::train::shortfall::shortfall;
+use crate::train::study::{Group, Space, Study};
 use crate::{Error, Result};
 
 /// For each fold and each point of a path: the predictions for the rows held out, or why there are none.

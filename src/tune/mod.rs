@@ -1,14 +1,18 @@
 //! Searching C, gamma and the tube by cross-validation.
 
-use super::paths::Path;
-use super::study::{Group, Study};
-use super::validate::Split;
-use super::{KernelKind, Params, train_with};
+mod paths;
+mod validate;
+
 use crate::data::{ColumnMap, Dataset, Row, Scaling};
 use crate::memory;
 use crate::model::{Model, Task};
 use crate::threads::Threads;
+use crate::train::study::{Group, Study};
+use crate::train::{KernelKind, Params, train_with};
 use crate::{Control, Error, Result};
+use paths::Path;
+use validate::Split;
+pub use validate::{Validation, cross_validate, folds};
 
 /// The values that tuning tries. An empty list is chosen from the data.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,7 +30,7 @@ pub struct Grid {
 pub struct Trial {
     /// The parameters tried.
     pub params: Params,
-    /// As [`Validation::score`](super::Validation::score); `None` if a fold did not converge.
+    /// As [`Validation::score`]; `None` if a fold did not converge.
     pub score: Option<f64>,
 }
 
@@ -37,7 +41,7 @@ pub struct Tuned {
     pub model: Model,
     /// The best parameters.
     pub params: Params,
-    /// Their score, as [`Validation::score`](super::Validation::score).
+    /// Their score, as [`Validation::score`].
     pub score: f64,
     /// Every point tried.
     pub trials: Vec<Trial>,

@@ -50,7 +50,10 @@ mod train;
 mod tune;
 
 pub use control::Control;
-pub use data::{Classes, ColumnScale, Dataset, Label, Row, Rows, Scale, Scaling, Schema, Targets};
+pub use data::{
+    Case, Classes, Column, ColumnNote, ColumnScale, Dataset, Encoding, Label, Notes, Preparation,
+    Row, Rows, Scale, Scaling, Schema, Targets, Treatment,
+};
 pub use error::{Error, Fault, Result};
 pub use kernel::Kernel;
 #[cfg(feature = "probe")]

@@ -3,16 +3,23 @@
 mod array;
 mod classes;
 mod column_map;
+mod notes;
+mod preparation;
 mod rows;
 mod scaling;
+mod spelling;
 
 use std::borrow::Cow;
 
 pub(crate) use classes::too_many_classes;
 pub use classes::{Classes, Label};
 pub(crate) use column_map::ColumnMap;
+pub use notes::{ColumnNote, Notes, Treatment};
+pub use preparation::{Column, Encoding, Preparation};
 pub use rows::{Row, Rows};
 pub use scaling::{ColumnScale, Scale, Scaling};
+pub use spelling::Case;
+pub(crate) use spelling::{canonical, compare_caseless};
 
 use crate::{Error, Result};
 
@@ -40,6 +47,8 @@ pub struct Schema {
     pub label_column: Option<usize>,
     /// The rising places of a table's other columns that are not features.
     pub ignored_columns: Vec<usize>,
+    /// How a table's columns became the features, unless they were numbers taken as they stood.
+    pub preparation: Option<Preparation>,
 }
 
 /// Rows with what is known about them.
@@ -49,7 +58,11 @@ pub struct Dataset<'a> {
     targets: Targets<'a>,
     weights: Option<Cow<'a, [f64]>>,
     own_columns: Option<Vec<u32>>,
+    groups: Option<Vec<u32>>,
+    /// If only some rows have a target: which ones, and theirs.
+    partial: Option<(Vec<u32>, Targets<'a>)>,
     schema: Schema,
+    notes: Notes,
 }
 
 impl<'a> Dataset<'a> {
@@ -72,7 +85,40 @@ impl<'a> Dataset<'a> {
             }
             Targets::Classes(classes) => check_count(&rows, classes.of_rows().len(), "labels")?,
         }
-        Ok(Self { rows, targets, weights: None, own_columns: None, schema: Schema::default() })
+        Ok(Self::unchecked(rows, targets))
+    }
+
+    fn unchecked(rows: Rows<'a>, targets: Targets<'a>) -> Self {
+        Self {
+            rows,
+            targets,
+            weights: None,
+            own_columns: None,
+            groups: None,
+            partial: None,
+            schema: Schema::default(),
+            notes: Notes::default(),
+        }
+    }
+
+    /// Rows of which only those in `labelled` have one of the `targets`.
+    pub(crate) fn partly_labelled(
+        rows: Rows<'a>,
+        labelled: Vec<u32>,
+        targets: Targets<'a>,
+    ) -> Self {
+        Self { partial: Some((labelled, targets)), ..Self::unchecked(rows, Targets::None) }
+    }
+
+    /// Gives each row the number of its group, such as a patient or a batch.
+    pub fn with_groups(mut self, groups: Vec<u32>) -> Result<Self> {
+        check_count(&self.rows, groups.len(), "groups")?;
+        self.groups = Some(groups);
+        Ok(self)
+    }
+
+    pub(crate) fn with_notes(self, notes: Notes) -> Self {
+        Self { notes, ..self }
     }
 
     /// Weights the rows: 2 counts a row twice, and 0 leaves it out.
@@ -106,6 +152,8 @@ impl<'a> Dataset<'a> {
         let (names, features) = (schema.feature_names.len(), self.rows.features());
         if names != 0 && names != features {
             return Err(Error::data(format!("there are {names} names for {features} features")));
+        } else if schema.preparation.as_ref().is_some_and(|p| !p.suits(features)) {
+            return Err(Error::data(format!("the preparation does not give {features} features")));
         }
         self.schema = schema;
         Ok(self)
@@ -114,6 +162,35 @@ impl<'a> Dataset<'a> {
     /// The features.
     pub fn rows(&self) -> &Rows<'a> {
         &self.rows
+    }
+
+    /// Whether the data itself is sparse, as counts of words are. A table is not, even if its
+    /// one-hot features are stored as sparse rows.
+    pub fn is_sparse(&self) -> bool {
+        self.rows.is_sparse() && self.schema.preparation.is_none()
+    }
+
+    /// Each row's group, if the rows have any. A file's are numbered from 0 as they first appear.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// What was done to the table that the data was read from.
+    pub fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// If only some rows have a label, as may be in a file to predict: their rising places, and
+    /// their targets. [`Dataset::targets`] then has none.
+    pub fn partial_targets(&self) -> Option<(&[u32], &Targets<'a>)> {
+        self.partial.as_ref().map(|(rows, targets)| (&rows[..], targets))
+    }
+
+    /// The rows of [`Dataset::partial_targets`] with those targets, or else all the data.
+    pub fn labelled(&self) -> Cow<'_, Self> {
+        self.partial_targets().map_or(Cow::Borrowed(self), |(rows, targets)| {
+            Cow::Owned(Self::unchecked(self.rows.select(rows), targets.clone()))
+        })
     }
 
     /// The labels or regression targets.

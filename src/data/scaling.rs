@@ -4,7 +4,8 @@ use super::{ColumnMap, Dataset, Rows};
 use crate::Result;
 use crate::memory::{self, Buffer, Footprint};
 
-/// How features are scaled before training. Sparse rows are never shifted, so zeros stay zeros.
+/// How features are scaled before training. Sparse data is never shifted, so zeros stay zeros,
+/// and a table's one-hot features and flags stay 0 or 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scale {
     /// Use the values as they are.
@@ -117,12 +118,17 @@ impl Scaling {
                 }
             }
         }
-        let seen = spreads.entries().filter(|(_, s)| s.weight > 0.0);
+        let preparation = data.schema().preparation.as_ref();
+        let numeric = preparation.map(|preparation| Vec::from_iter(preparation.numeric_features()));
+        let is_numeric = |column: u32| {
+            numeric.as_ref().is_none_or(|numeric| numeric.binary_search(&(column as usize)).is_ok())
+        };
+        let seen = spreads.entries().filter(|(column, s)| s.weight > 0.0 && is_numeric(*column));
         let columns = seen.map(|(column, mut spread)| {
             if spread.weight < total {
                 spread.add(0.0, total - spread.weight);
             }
-            let (shift, width) = spread.shift_and_width(kind, !rows.is_sparse());
+            let (shift, width) = spread.shift_and_width(kind, !data.is_sparse());
             // A constant column has no width to divide by.
             let factor = Some(1.0 / width).filter(|factor| factor.is_normal());
             ColumnScale { column, shift, factor: factor.unwrap_or(1.0) }

@@ -2,6 +2,7 @@
 
 use super::decimal::leading_number;
 use super::lines::Lines;
+use super::place::Place;
 use super::quoted;
 use crate::{Error, Result, Rows, limits};
 
@@ -85,7 +86,7 @@ impl Entries {
         row.extend(self.indices.drain(start..).zip(self.values.drain(start..)));
         row.sort_unstable_by_key(|entry| entry.0);
         if let Some(pair) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(lines.fault(format!(" repeats index {}", pair[0].0)));
+            return Err(lines.fault(format!("repeats index {}", pair[0].0)));
         }
         self.indices.extend(row.iter().map(|entry| entry.0));
         self.values.extend(row.iter().map(|entry| entry.1));
@@ -139,7 +140,7 @@ pub(super) fn own_column(field: &[u8], lines: &Lines) -> Result<u32> {
             Ok(serial as u32 - 1)
         }
         _ => Err(lines.fault(format!(
-            " has {} where a precomputed kernel needs 0:N, with the row's serial number from 1",
+            "has {} where a precomputed kernel needs 0:N, with the row's serial number from 1",
             quoted(field)
         ))),
     }
@@ -169,7 +170,7 @@ fn entry(text: &[u8]) -> Option<(u32, f64, &[u8])> {
 #[cold]
 fn entry_fault(text: &[u8], lines: &Lines) -> Error {
     let line = lines.text();
-    let column = fields(&line[..line.len() - text.len()]).count() + 1;
+    let column = fields(&line[..line.len() - text.len()]).count();
     let field = split_field(text).0;
     let spelled = String::from_utf8_lossy(&field[..field.len().min(limits::LABEL_BYTES)]);
     let parts = spelled.split_once(':');
@@ -185,5 +186,5 @@ fn entry_fault(text: &[u8], lines: &Lines) -> Error {
         }
         Some((index, _)) => format!("(index {index}) is not a number"),
     };
-    lines.fault(format!(", column {column} {cause}: {}", quoted(field)))
+    Place::column(column, "").on(lines.number()).fault(format!("{cause}: {}", quoted(field)))
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::BUFFER_BYTES;
+use super::place::Place;
 use super::source::Input;
 use crate::{Control, Error, Result, limits};
 
@@ -125,10 +126,10 @@ impl<'a> Lines<'a> {
         self.at.next > self.at.end
     }
 
-    /// An error about the current line. `rest` follows its number directly.
+    /// An error about the current line. `rest` follows its number.
     #[cold]
     pub fn fault(&self, rest: impl Display) -> Error {
-        Error::data(format!("line {}{rest}", self.number()))
+        Place::line(self.number()).fault(rest)
     }
 
     /// Lets `look` read on, and then goes back to where it began.

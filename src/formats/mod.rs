@@ -17,13 +17,18 @@ mod entries;
 mod in_place;
 mod lines;
 mod model;
+mod number;
 mod packing;
+mod place;
 mod predictions;
+mod preparation;
 mod sink;
 mod source;
 
 pub use atomic::AtomicFile;
-pub use data::{Batches, Content, DataFormat, LabelColumn, Labels, ReadOptions, read_dataset};
+pub use data::{
+    Batches, Content, DataFormat, Kept, LabelColumn, Labels, Missing, ReadOptions, read_dataset,
+};
 #[cfg(feature = "libsvm")]
 pub(crate) use in_place::write_in_place;
 #[cfg(feature = "libsvm")]

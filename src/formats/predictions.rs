@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::data::Kept;
 use super::decimal::push_number;
 use super::sink::spill;
 use crate::{Label, Model, Prediction, Task, limits, pairs};
@@ -30,11 +31,22 @@ pub struct PredictionWriter<W> {
 
 impl<W: Write> PredictionWriter<W> {
     /// Starts with the header, if `style` has one.
-    pub fn new(mut out: W, model: &Model, style: PredictionStyle) -> io::Result<Self> {
+    pub fn new(out: W, model: &Model, style: PredictionStyle) -> io::Result<Self> {
+        Self::beside(Kept::NONE, out, model, style)
+    }
+
+    /// [`PredictionWriter::new`] for lines that start with `kept` cells, as CSV with a header.
+    pub fn beside(
+        kept: &Kept,
+        mut out: W,
+        model: &Model,
+        style: PredictionStyle,
+    ) -> io::Result<Self> {
         let (classes, task) = (model.classes(), model.parts().task);
         let (mut values_per_row, mut probabilities_per_row) = (0, 0);
-        let is_table = style.decision_values || style.probabilities;
+        let is_table = style.decision_values || style.probabilities || !kept.names().is_empty();
         if is_table {
+            kept.names().iter().try_for_each(|name| write!(out, "{},", csv_cell(name)))?;
             out.write_all(b"prediction")?;
             let mut name = |text: &str| write!(out, ",{}", csv_cell(text));
             if style.decision_values {
@@ -80,9 +92,28 @@ impl<W: Write> PredictionWriter<W> {
         decision_values: &[f64],
         probabilities: &[f64],
     ) -> io::Result<()> {
+        self.write_beside(Kept::NONE, predictions, decision_values, probabilities)
+    }
+
+    /// [`PredictionWriter::write`] after the `kept` cells of the same batch.
+    pub fn write_beside(
+        &mut self,
+        kept: &Kept,
+        predictions: &[Prediction],
+        decision_values: &[f64],
+        probabilities: &[f64],
+    ) -> io::Result<()> {
         let (mut values, mut probabilities) = (decision_values.iter(), probabilities.iter());
         self.text.clear();
-        for prediction in predictions {
+        for (row, prediction) in predictions.iter().enumerate() {
+            for cell in kept.row(row) {
+                self.text
+                    .try_reserve(2 * cell.len() + 4)
+                    .map_err(|_| io::ErrorKind::OutOfMemory)?;
+                push_cell(&mut self.text, cell);
+                self.text.push(b',');
+                spill(&mut self.text, &mut self.out)?;
+            }
             match *prediction {
                 Prediction::Class(class) => self.text.extend(self.labels[class].as_bytes()),
                 Prediction::Value(value) => push_number(&mut self.text, value),
@@ -108,14 +139,25 @@ impl<W: Write> PredictionWriter<W> {
 /// `text` as a CSV cell that a spreadsheet shows and does not run: what could start a formula gets
 /// an apostrophe before it. Numbers such as `-1` stay as they are.
 pub fn csv_cell(text: &str) -> Cow<'_, str> {
-    let mut cell = Cow::Borrowed(text);
-    let starts_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    if starts_formula && Label::new(text).number().is_none() {
-        cell = format!("'{text}").into();
+    let mut cell = Vec::new();
+    push_cell(&mut cell, text.as_bytes());
+    match cell.len() == text.len() {
+        true => text.into(),
+        false => String::from_utf8_lossy(&cell).into_owned().into(),
     }
+}
+
+/// Appends a [`csv_cell`], whatever its encoding.
+fn push_cell(out: &mut Vec<u8>, cell: &[u8]) {
+    let text = String::from_utf8_lossy(cell);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse().is_ok_and(f64::is_finite);
     // Where commas mark decimals, spreadsheets split at semicolons.
-    if cell.contains([',', ';', '"', '\t', '\n', '\r']) {
-        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
+    let quote = cell.iter().any(|byte| b",;\"\t\n\r".contains(byte)).then_some(b'"');
+    out.extend(quote);
+    out.extend(is_formula.then_some(b'\''));
+    for &byte in cell {
+        out.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'"')));
     }
-    cell
+    out.extend(quote);
 }

@@ -194,6 +194,15 @@ fn only_sum<'a>(frame: &'a Frame, parts: &'a ModelParts) -> Sum<'a> {
 /// Dense rows of another width are a mistake; sparse ones just leave out zeros.
 fn check_width(parts: &ModelParts, rows: &Rows) -> Result<()> {
     let (given, trained) = (rows.features(), parts.vectors.features());
+    if let Some(preparation) = parts.schema.preparation.as_ref().filter(|p| !p.is_plain())
+        && given != trained
+    {
+        return Err(Error::data(format!(
+            "the rows have {given} features, but the model turns its {} columns into {trained}; \
+             apply its preparation to them first",
+            preparation.columns.len()
+        )));
+    }
     let is_wrong = match parts.kernel {
         Kernel::Precomputed => !rows.is_sparse() && given < trained,
         _ => !rows.is_sparse() && !parts.vectors.is_sparse() && given != trained,

@@ -135,6 +135,8 @@ impl ModelParts {
             Some("its probability data is not finite or does not suit its task")
         } else if ![0, features].contains(&self.schema.feature_names.len()) {
             Some("it has the wrong number of column names")
+        } else if self.schema.preparation.as_ref().is_some_and(|p| !p.suits(features)) {
+            Some("the preparation of its table does not give its features")
         } else {
             self.kernel.fault()
         }

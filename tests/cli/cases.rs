@@ -64,7 +64,9 @@ fn a_refusal_names_the_place_and_the_cause_and_keeps_the_old_model() {
             other => panic!("no outcome is known for {other}"),
         };
         for command in ["train", "tune"] {
-            let ran = folder.smo(&format!("{command} {name} model"));
+            let has_gap = name.contains("-nan") || name.contains("empty-cell");
+            let missing = if has_gap { "--missing refuse" } else { "" };
+            let ran = folder.smo(&format!("{command} {missing} {name} model"));
             ran.refused(1, &[words, &[&name]].concat());
         }
     }

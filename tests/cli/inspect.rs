@@ -38,7 +38,11 @@ fn json_repeats_what_training_said_and_adds_the_columns() {
     let trained = folder.json("train -t 1 -d 2 -r 1 --scale range sides.csv model");
     let report = folder.json("inspect model");
     for (key, value) in trained.as_object().unwrap() {
-        assert!(key == "fit_seconds" || report[key] == *value, "{key}");
+        assert!(
+            ["fit_seconds", "preparation", "unlabelled_rows"].contains(&&**key)
+                || report[key] == *value,
+            "{key}"
+        );
     }
     assert_eq!(report["feature_names"], json!(["x", "y"]));
     // x runs from 0 to 4.

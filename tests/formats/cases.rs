@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use smo::formats::{ReadOptions, Source, read_dataset};
+use smo::formats::{Source, read_dataset};
 use smo::{Control, Dataset, Result};
 
 use crate::common::shared;
-use crate::support::{assert_refused, values};
+use crate::support::{assert_refused, strict, values};
 
 fn read(path: PathBuf) -> Result<Dataset<'static>> {
-    read_dataset(Source::open(path)?, &ReadOptions::default(), &Control::default())
+    read_dataset(Source::open(path)?, &strict(), &Control::default())
 }
 
 #[test]

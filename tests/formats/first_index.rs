@@ -69,12 +69,12 @@ fn a_model_of_text_finds_its_columns_in_a_table() {
         let expected = decide(&model, &new.text(0), &usual).unwrap();
         let told = train(&old.text(0), &from_zero, Scale::None);
         for table in [new.table(false), new.table(true)] {
-            assert_refused(decide(&model, &table, &usual), "--zero-based");
+            assert_asks(decide(&model, &table, &usual), "zero_based");
             assert_same(decide(&model, &table, &from_zero), &expected);
             assert_same(decide(&told, &table, &usual), &expected);
         }
-        assert_refused(decide(&model, &new.table(false), &choosing("none", &[])), "--zero-based");
-        assert_refused(decide(&model, &new.table(true), &choosing("13", &[])), "--zero-based");
+        assert_asks(decide(&model, &new.table(false), &choosing("none", &[])), "zero_based");
+        assert_asks(decide(&model, &new.table(true), &choosing("13", &[])), "zero_based");
         assert_same(decide(&model, &new.text(0), &from_zero), &expected);
         let model = train(&old.text(1), &usual, Scale::None);
         assert_same(decide(&model, &new.table(true), &usual), &expected);
@@ -93,13 +93,13 @@ fn a_model_of_a_table_finds_its_columns_in_text() {
         let told = train(&old.table(true), &from_zero, Scale::None);
         assert_same(decide(&told, &new.text(0), &usual), &expected);
         for _as_trained_and_in_libsvms_format in 0..2 {
-            assert_refused(decide(&model, &new.text(0), &usual), "--zero-based");
+            assert_asks(decide(&model, &new.text(0), &usual), "zero_based");
             assert_same(decide(&model, &new.text(0), &from_zero), &expected);
             assert_same(decide(&model, &new.text(1), &usual), &expected);
             model = Model::from_bytes(&model.to_bytes(ModelFormat::Libsvm).unwrap()).unwrap();
         }
         let scaled = train(&old.table(true), &usual, Scale::Standard);
-        assert_refused(decide(&scaled, &new.text(0), &usual), "--zero-based");
+        assert_asks(decide(&scaled, &new.text(0), &usual), "zero_based");
     }
 }
 
@@ -107,7 +107,7 @@ fn a_model_of_a_table_finds_its_columns_in_text() {
 fn a_label_in_front_is_not_taken_for_a_feature() {
     let model = train("1 1:2 2:5\n-1 1:3 2:7\n", &ReadOptions::default(), Scale::None);
     let table = "1,2,5\n-1,3,7\n";
-    assert_refused(decide(&model, table, &ReadOptions::default()), "--label");
+    assert_asks(decide(&model, table, &ReadOptions::default()), "label");
     assert_eq!(values(&batches(table, &choosing("1", &[]), &model).unwrap()[0]), [2., 5., 3., 7.]);
 }
 

@@ -26,6 +26,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
         ignore: choose.of(&[vec![], vec!["2".into()], vec!["x".into(), "3".into()]]),
         labels: choose.of(&[Labels::Classes, Labels::Numbers, Labels::Optional]),
         precomputed: choose.of(&[false, true]),
+        ..ReadOptions::default()
     };
     let (text, control) = (choose.0, Control::default());
     let whole = read_dataset(Source::new("file", text), &options, &control);

@@ -71,7 +71,7 @@ fn no_row_is_lost_for_its_id() {
         assert!(values(&data).into_iter().eq((0..rows).map(|row| f64::from(row) + 0.5)), "{seed}");
         let found = batches(&text, &ReadOptions::default(), &model_of(&data, Kernel::Linear));
         assert_eq!(values(&found.unwrap()[0]), values(&data), "{seed}");
-        assert_refused(read(&text), "is not a number");
+        assert_eq!(values(&read(&text).unwrap()), values(&data), "{seed}");
     }
 }
 

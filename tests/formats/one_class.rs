@@ -17,7 +17,7 @@ fn a_named_column_is_a_feature_unless_its_name_says_label() {
         let text = format!("temp,vib,{name}\n{ROWS}");
         read_with(text, &optional("")).unwrap().rows().features()
     };
-    for name in ["retries", "day", "class size", "num_outliers", "id", "is_weekend", "z"] {
+    for name in ["retries", "day", "class size", "num_outliers", "is_weekend", "z"] {
         assert_eq!(features(name), 3, "{name}");
     }
     for name in ["label", "Class", "y", "y_true", "outlier", "isAnomaly", "ground truth"] {
@@ -37,7 +37,7 @@ fn values_settle_it_or_the_user_is_asked() {
         assert_eq!(read_with(text, &optional("")).unwrap().rows().features(), features, "{text}");
     }
     for text in [ROWS, "1,2,1\n3,4,1\n", "x,y\n1,2\n3,1\n", "anomaly,a,b\n1,2,3\n0,4,5\n"] {
-        assert_refused(read_with(text, &optional("")), "--label");
+        assert_asks(read_with(text, &optional("")), "label");
     }
     assert_eq!(read_with(ROWS, &optional("none")).unwrap().rows().features(), 3);
     assert_eq!(read_with(ROWS, &optional("3")).unwrap().rows().features(), 2);

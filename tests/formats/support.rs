@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use smo::formats::{Batches, ReadOptions, Source, read_dataset};
+use smo::formats::{Batches, Missing, ReadOptions, Source, read_dataset};
 use smo::{
     Calibration, ColumnScale, Control, Dataset, Decision, Kernel, Label, Model, ModelParts, Result,
     Rows, Scale, Scaling, Schema, Sigmoid, Summary, Targets, Task, pairs,
@@ -62,7 +62,24 @@ pub fn labels(data: &Dataset) -> Vec<String> {
 #[track_caller]
 pub fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, cause: &str) {
     let message = outcome.expect_err(cause).to_string();
+    let is_flag = |word: &str| {
+        word.strip_prefix("--").is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    };
+    assert!(!message.split([' ', '(']).any(is_flag), "{message:?} names a flag");
     assert!(message.contains(cause), "{message:?} lacks {cause:?}");
+}
+
+/// Fails unless `outcome` is an error that names a field of [`ReadOptions`] as a way out.
+#[track_caller]
+pub fn assert_asks<T: std::fmt::Debug>(outcome: Result<T>, option: &str) {
+    let error = outcome.as_ref().expect_err(option);
+    assert!(error.fault().unwrap().options.contains(&option), "{error:?} lacks {option:?}");
+    assert_refused(outcome, "");
+}
+
+/// Options that refuse gaps.
+pub fn strict() -> ReadOptions {
+    ReadOptions { missing: Some(Missing::Refuse), ..ReadOptions::default() }
 }
 
 pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -187,6 +204,7 @@ pub fn random_model(seed: u64, plain: bool) -> Model {
             zero_based,
             label_column: Some(1),
             ignored_columns: vec![0, 2],
+            preparation: None,
         };
         let [c, nu, tube, tolerance, objective, kkt_gap] = std::array::from_fn(|_| real());
         parts.summary = Some(Summary { rows: 99, c, nu, tube, tolerance, objective, kkt_gap });

@@ -67,9 +67,9 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("1,2,1\n3,4,1,9\n5,6,2\n", "line 2 has 4 cells, 3 expected"),
         ("1 kg,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a number: \"1 kg\""),
         ("NaN,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a finite number"),
-        ("n/a,?,a\n3,4,a\n5,6,b\n", "line 1, column 1 is not a number"),
-        ("#N/A,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 is not a number"),
-        ("x,y,z\nn/a,n/a,a\n3,4,a\n5,6,b\n", "line 2, column 1 (x) is not a number"),
+        ("n/a,?,a\n3,4,a\n5,6,b\n", "line 1, column 1 has no value"),
+        ("#N/A,2,1\n3,4,1\n5,6,2\n", "line 1, column 1 has no value"),
+        ("x,y,z\nn/a,n/a,a\n3,4,a\n5,6,b\n", "line 2, column 1 (x) has no value"),
         ("x,y,z\n(kg),(m),\n3,4,a\n5,6,b\n", "such as units"),
         ("1,2,1\n3,1e999,1\n5,6,2\n", "line 2, column 2 is not a finite number"),
         ("1,2,1\r\n\r\n3,,1\r\n5,6,2\r\n", "line 3, column 2 is empty"),
@@ -79,8 +79,7 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("x,y,z\n1,2,\n3,4,\n", "line 2, column 3 (z) is empty"),
         ("x,y,z\n1,2\n3,4\n", "line 2 has 2 cells, 3 expected"),
         ("x,y\n1,2,1\n3,4,2\n", "line 1 names 2 columns, but line 2 has 3 cells"),
-        ("id,x,z\nA1,2,1\nA2,4,2\n", "give this column to --ignore"),
-        ("u,v\nred,a\nblue,b\n", "line 2, column 1 (u) is not a number"),
+        ("u,v\nred,a\nblue,b\n", "no column is left for features"),
         ("1,\"2,a\n3,4,b\n", "line 1, column 2 opens a quote"),
         ("1,2,a\n3,4,\"b\n5,6,a\n", "line 2, column 3 opens a quote"),
         ("1,2,a\n3,4,\"b\n5,6,\"a\"\n", "line 2, column 3 opens a quote"),
@@ -101,7 +100,7 @@ fn faults_are_named_and_no_row_is_dropped() {
         ("svm_type c_svc\n", "it is a model file"),
         ("1,2,1\n3,\x1b[2J,1\n5,6,2\n", "\"\\u{1b}[2J\""),
     ] {
-        assert_refused(read(text), cause);
+        assert_refused(read_with(text, &strict()), cause);
     }
     assert_refused(read(b"1,caf\xe9\n2,caf\xe8\n"), "line 1, column 2 is not UTF-8");
 }
@@ -118,7 +117,7 @@ fn first_rows_that_are_data_stay_data() {
         ("1.5\tclass 1\n2.5\tclass 2\n", 2),
         ("1,2,NA\n3,4,EU\n", 2),
     ] {
-        assert_eq!(read(text).unwrap().rows().len(), rows, "{text:?}");
+        assert_eq!(read_with(text, &strict()).unwrap().rows().len(), rows, "{text:?}");
     }
 }
 

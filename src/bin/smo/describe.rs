@@ -1,7 +1,7 @@
 //! Facts about a model, for the commands that report on one.
 
 use serde_json::{Value, json};
-use smo::{Hyperplane, Kernel, Label, Model, Schema, Task};
+use smo::{Hyperplane, Kernel, Label, Model, Notes, Schema, Task, Treatment};
 
 use crate::report::Report;
 use crate::settings::{SCALES, TASKS, kernel_name, name_of};
@@ -51,6 +51,22 @@ pub fn data(report: &mut Report, rows: Option<usize>, features: usize, classes: 
     }
 }
 
+/// What the reading of a table did, for a program. A reader gets [`Notes::lines`] as hints.
+pub fn notes(report: &mut Report, notes: &Notes) {
+    let each = notes.columns.iter().map(|note| {
+        let mut done =
+            json!({ "column": note.name, "action": note.treatment.key(), "rows": note.rows });
+        match note.treatment {
+            Treatment::OneHot(categories) => done["categories"] = categories.into(),
+            Treatment::Filled(median) => done["median"] = median.into(),
+            _ => {}
+        }
+        done
+    });
+    report.json_only("preparation", each.collect::<Value>());
+    report.json_only("unlabelled_rows", notes.unlabelled);
+}
+
 /// What the model was trained on, and what that came to.
 pub fn fit(report: &mut Report, model: &Model) {
     let parts = model.parts();
@@ -66,14 +82,16 @@ pub fn fit(report: &mut Report, model: &Model) {
         for plane in model.hyperplanes().unwrap_or_default() {
             report.json_only("weights", weights(model, &plane));
             report.json_only("b", plane.b);
+            report.json_only("feature_names", parts.schema.feature_names.clone());
         }
     }
 }
 
 /// A weight for each feature, or for a wide sparse model `[index, weight]` pairs.
 pub fn weights(model: &Model, plane: &Hyperplane) -> Value {
-    if model.parts().vectors.is_sparse() && model.features() > WIDE {
-        let schema = &model.parts().schema;
+    let schema = &model.parts().schema;
+    if model.parts().vectors.is_sparse() && schema.preparation.is_none() && model.features() > WIDE
+    {
         let pair = |&(column, weight): &(u32, f64)| json!([index(schema, column), weight]);
         return plane.weights.iter().map(pair).collect();
     }

@@ -4,8 +4,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use smo::formats::{Batches, DataFormat, LabelColumn, Labels, ReadOptions, Source, read_dataset};
-use smo::{Classes, Control, Dataset, Error, Model, Params, Result, Rows, Targets};
+use smo::formats::{
+    Batches, DataFormat, LabelColumn, Labels, Missing, ReadOptions, Source, read_dataset,
+};
+use smo::{Case, Control, Dataset, Error, Model, Params, Result};
 
 use crate::settings::{Names, named};
 use crate::streams::{failure, is_dash};
@@ -17,6 +19,8 @@ const FORMATS: Names<DataFormat> = &[
     (DataFormat::Libsvm, &["libsvm", "sparse"]),
     (DataFormat::Counted, &["counted", "legacy"]),
 ];
+const MISSING: Names<Missing> = &[(Missing::Fill, &["fill"]), (Missing::Refuse, &["refuse"])];
+const CASES: Names<Case> = &[(Case::Same, &["same"]), (Case::Distinct, &["distinct"])];
 const HEADING: &str = "Data options";
 
 #[derive(Args)]
@@ -27,9 +31,25 @@ pub struct Input {
     /// The column of labels: a name, a number from 1, or `none` [default: the last]
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     label: Option<String>,
-    /// Columns to leave out, by name or number
+    /// Columns to leave out: names, numbers, or ranges such as 3-7
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help_heading = HEADING)]
     ignore: Vec<String>,
+    /// The only columns to use [default: all but ids, empty ones and all-distinct text]
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help_heading = HEADING)]
+    columns: Vec<String>,
+    /// Columns whose numbers are codes for categories
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',', help_heading = HEADING)]
+    categorical: Vec<String>,
+    /// What becomes of gaps [default: fill; at prediction, as in training]
+    #[arg(long, help_heading = HEADING, value_parser = named(MISSING))]
+    missing: Option<Missing>,
+    /// What marks a gap besides an empty cell [default: NA,N/A,NaN,null,?,#N/A]
+    #[arg(long, value_name = "MARK,...", value_delimiter = ',', help_heading = HEADING)]
+    #[arg(allow_hyphen_values = true)]
+    gaps: Option<Vec<String>>,
+    /// What labels or categories are that differ only in letter case [default: refused]
+    #[arg(long, help_heading = HEADING, value_parser = named(CASES))]
+    case: Option<Case>,
     /// The table starts with column names [default: told from the content]
     #[arg(long, help_heading = HEADING, overrides_with = "no_header")]
     header: bool,
@@ -53,8 +73,8 @@ pub struct Input {
 #[command(next_help_heading = HEADING)]
 #[group(multiple = false)]
 pub struct RowWeights {
-    /// A named column that holds each row's weight, and is no feature
-    #[arg(long, value_name = "NAME")]
+    /// A column that holds each row's weight, and is no feature
+    #[arg(long, value_name = "COLUMN")]
     weight_column: Option<String>,
     /// A file of row weights, one a line
     #[arg(short = 'W', long, value_name = "FILE")]
@@ -74,21 +94,31 @@ pub fn model(path: &Path) -> Result<Model> {
 }
 
 impl Input {
-    /// Reads all of `source`, to train on with `params`.
+    /// Reads all of `source`, to train on. `usual` has the options that are not its own.
     pub fn read(
         &self,
         source: Source,
-        params: &Params,
+        usual: ReadOptions,
         manner: &Manner,
     ) -> Result<Dataset<'static>> {
-        let options = self.options(ReadOptions::for_training(params));
+        let options = self.options(usual);
         let read = |control: &Control| read_dataset(source, &options, control);
         Ok(progress::timed("reading", manner, read)?.0)
     }
 
     /// The file's rows in the columns of `model`, a batch at a time.
     pub fn batches(&self, model: &Model, control: &Control) -> Result<Batches<'static>> {
-        let options = self.options(ReadOptions::default());
+        self.batches_keeping(&[], model, control)
+    }
+
+    /// [`Input::batches`] with the cells of some columns passed through.
+    pub fn batches_keeping(
+        &self,
+        keep: &[String],
+        model: &Model,
+        control: &Control,
+    ) -> Result<Batches<'static>> {
+        let options = self.options(ReadOptions { keep: keep.into(), ..ReadOptions::default() });
         Batches::new(open(&self.data)?, &options, model, control)
     }
 
@@ -98,6 +128,11 @@ impl Input {
             header: (self.header || self.no_header).then_some(self.header),
             label: self.label.as_deref().map(Into::into).unwrap_or_default(),
             ignore: self.ignore.clone(),
+            columns: self.columns.clone(),
+            categorical: self.categorical.clone(),
+            missing: self.missing,
+            gaps: self.gaps.clone(),
+            case: self.case,
             zero_based: (self.zero_based || self.one_based).then_some(self.zero_based),
             ..usual
         }
@@ -109,75 +144,66 @@ impl RowWeights {
         self.weight_column.is_some() || self.weight_file.is_some()
     }
 
+    /// The options for a file to be trained on with `params`, and with any column of weights.
+    pub fn options(&self, params: &Params) -> ReadOptions {
+        ReadOptions {
+            weight_column: self.weight_column.clone(),
+            ..ReadOptions::for_training(params)
+        }
+    }
+
+    /// Gives `data` the weights of any file, which has a line for the rows left out too.
     pub fn apply(&self, data: Dataset<'static>) -> Result<Dataset<'static>> {
-        match (&self.weight_column, &self.weight_file) {
-            (Some(name), _) => weighted_by_column(&data, name),
-            (_, Some(path)) => data.weighted(read_weights(path)?),
-            (None, None) => Ok(data),
+        let Some(path) = &self.weight_file else {
+            return Ok(data);
+        };
+        let options = ReadOptions {
+            label: LabelColumn::None,
+            labels: Labels::Optional,
+            format: DataFormat::Table,
+            missing: Some(Missing::Refuse),
+            ..ReadOptions::default()
+        };
+        // The options that an error would name are those of the data file.
+        let table = read_dataset(open(path)?, &options, &Control::default()).map_err(|error| {
+            error.fault().map(|fault| Error::data(fault.as_str())).unwrap_or(error)
+        })?;
+        let (lines, left_out, name) = (table.rows(), &data.notes().left_out, path.display());
+        let rows = data.rows().len() + left_out.len();
+        if lines.features() != 1 || table.schema().preparation.is_some() {
+            return Err(Error::data(format!("{name}: give one weight a line")));
+        } else if lines.len() != rows {
+            return Err(Error::data(format!(
+                "{name}: there are {} weights for {rows} rows",
+                lines.len()
+            )));
         }
+        let mut weights = Vec::new();
+        weights.try_reserve_exact(rows).map_err(|_| Error::OutOfMemory)?;
+        let used = (0..rows).filter(|row| left_out.binary_search(row).is_err());
+        weights.extend(used.map(|row| lines.row(row).get(0)));
+        data.weighted(weights)
     }
 }
 
-fn weighted_by_column(data: &Dataset<'static>, name: &str) -> Result<Dataset<'static>> {
-    let mut schema = data.schema().clone();
-    let Some(column) = schema.feature_names.iter().position(|known| known == name) else {
-        return Err(Error::data(format!(
-            "--weight-column: no column other than the label is named {name:?}"
-        )));
+/// An error's message, with the flags for the options that could settle it.
+pub fn explain(error: &Error) -> String {
+    let flag = |&option: &&str| match option {
+        "header" => "--header, --no-header".into(),
+        "zero_based" => "--zero-based, --one-based".into(),
+        "format" => "--input-format".into(),
+        "group_column" => "--groups".into(),
+        "case" => "--case same|distinct".into(),
+        "missing" => "--missing fill".into(),
+        _ => format!("--{}", option.replace('_', "-")),
     };
-    schema.feature_names.remove(column);
-    let is_feature = |place: &usize| {
-        schema.label_column != Some(*place) && !schema.ignored_columns.contains(place)
-    };
-    let place = (0..).filter(is_feature).nth(column);
-    schema.ignored_columns.extend(place);
-    schema.ignored_columns.sort_unstable();
-    let count = data.rows().len();
-    let (mut values, mut weights) = (room(count * schema.feature_names.len())?, room(count)?);
-    for row in data.rows().iter() {
-        let others = (0..data.rows().features()).filter(|&j| j != column);
-        values.extend(others.map(|j| row.get(j as u32)));
-        weights.push(row.get(column as u32));
+    let flags =
+        Vec::from_iter(error.fault().into_iter().flat_map(|fault| &fault.options).map(flag));
+    match error.to_string() {
+        message if flags.is_empty() => message,
+        message if message.contains('\n') => format!("{message}\nsee {}", flags.join(", ")),
+        message => format!("{message} (see {})", flags.join(", ")),
     }
-    let rows = Rows::dense(values, schema.feature_names.len())?;
-    let targets = match data.targets() {
-        Targets::Numbers(numbers) => Targets::Numbers(copy(numbers)?.into()),
-        Targets::Classes(classes) => {
-            Targets::Classes(Classes::new(classes.labels().to_vec(), copy(classes.of_rows())?)?)
-        }
-        Targets::None => Targets::None,
-    };
-    let data = Dataset::with_targets(rows, targets)?;
-    data.with_schema(schema)?.weighted(weights)
-}
-
-fn read_weights(path: &Path) -> Result<Vec<f64>> {
-    let options = ReadOptions {
-        label: LabelColumn::None,
-        labels: Labels::Optional,
-        format: DataFormat::Table,
-        ..ReadOptions::default()
-    };
-    let table = read_dataset(open(path)?, &options, &Control::default())?;
-    if table.rows().features() != 1 {
-        let name = path.display();
-        return Err(Error::data(format!("{name}: give one weight a line")));
-    }
-    let mut weights = room(table.rows().len())?;
-    weights.extend(table.rows().iter().map(|row| row.get(0)));
-    Ok(weights)
-}
-
-fn room<T>(count: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(count).map_err(|_| Error::OutOfMemory)?;
-    Ok(items)
-}
-
-fn copy<T: Copy>(items: &[T]) -> Result<Vec<T>> {
-    let mut copy = room(items.len())?;
-    copy.extend_from_slice(items);
-    Ok(copy)
 }
 
 /// A data file held in memory, so that even a pipe can be read twice.

@@ -99,7 +99,7 @@ fn main() -> ExitCode {
         // The reader has all that it wants, as `head` has.
         Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            report::say(&error);
+            report::say(input::explain(&error));
             let usage = matches!(error, Error::Parameter(_));
             ExitCode::from(if usage { 2 } else { 1 })
         }

@@ -69,6 +69,8 @@ impl Tune {
         params.check()?;
         train::check_destination(Some(&self.model), &self.input, &self.row_weights, manner)?;
         let data = self.row_weights.apply(self.read(&mut params)?)?;
+        data.notes().lines().iter().for_each(|line| manner.hint(line));
+        self.format.check_schema(data.schema())?;
         let classes = train::classes(&data, &params)?;
         self.format.check(&classes, params.scale != Scale::None)?;
         (advice::absent_classes(&classes, &params).iter()).for_each(|hint| manner.hint(hint));
@@ -95,6 +97,7 @@ impl Tune {
         report.fact("folds", self.folds);
         report.fact("settings_tried", tuned.trials.len());
         describe::fit(&mut report, &tuned.model);
+        describe::notes(&mut report, data.notes());
         report.fact("fit_seconds", seconds);
         let trials = tuned.trials.iter().map(|trial| describe(trial, features));
         report.json_only("trials", trials.collect::<Value>());
@@ -105,16 +108,17 @@ impl Tune {
     fn read(&self, params: &mut Params) -> Result<Dataset<'static>> {
         let (input, manner) = (&self.input, &self.manner);
         if self.settings.task.is_some() {
-            return input.read(input::open(&input.data)?, params, manner);
+            return input.read(input::open(&input.data)?, self.row_weights.options(params), manner);
         }
         let file = Held::new(&input.data)?;
-        let too_many_classes = match input.read(file.source(), params, manner) {
-            Ok(data) if advice::labels_are_measurements(&data) => None,
-            Err(error @ Error::Limit(_)) => Some(error),
-            other => return other,
-        };
+        let too_many_classes =
+            match input.read(file.source(), self.row_weights.options(params), manner) {
+                Ok(data) if advice::labels_are_measurements(&data) => None,
+                Err(error @ Error::Limit(_)) => Some(error),
+                other => return other,
+            };
         params.task = Task::EpsilonSvr;
-        let data = input.read(file.source(), params, manner);
+        let data = input.read(file.source(), self.row_weights.options(params), manner);
         let data = data.map_err(|error| too_many_classes.unwrap_or(error))?;
         manner.hint(
             "the labels look like measurements, so this is a regression; \

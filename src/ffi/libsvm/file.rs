@@ -14,6 +14,7 @@ pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
     let parts = Model::load(path)?.into_parts();
     // The file may be in our own format, and hold more than the struct can.
     ModelFormat::Libsvm.check(&parts.classes, parts.scaling.is_some())?;
+    ModelFormat::Libsvm.check_schema(&parts.schema)?;
     Ok(Owned::loaded(&parts)?)
 }
 

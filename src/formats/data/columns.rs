@@ -3,20 +3,35 @@
 use std::collections::HashSet;
 
 use super::layout::Layout;
-use super::names::{is_label_name, is_name, loosely, name, suggests_label};
-use super::number::Spelled;
-use super::{LabelColumn, Labels, ReadOptions};
-use crate::formats::{counted, quoted};
-use crate::{Error, Result, Schema};
+use super::names::{is_label_name, is_name, loosely, suggests_label};
+use super::{LabelColumn, Labels, Purpose, ReadOptions, choice};
+use crate::error::{Error, Result};
+use crate::formats::counted;
+use crate::formats::number::Spelled;
+use crate::formats::place::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
-    /// The feature with this number.
+    /// Gives features, from this place in a record.
     Feature(u32),
+    /// The same, but even its numbers are taken as text.
+    Category(u32),
     Label,
+    Group,
+    Weight,
     Ignored,
     /// Without a name or values, as a spreadsheet's margin is.
     Blank,
+}
+
+impl Role {
+    /// Its place in a record, if it gives features.
+    pub fn feature(self) -> Option<usize> {
+        match self {
+            Role::Feature(at) | Role::Category(at) => Some(at as usize),
+            _ => None,
+        }
+    }
 }
 
 /// Roles being handed out to the columns of a table.
@@ -24,58 +39,67 @@ pub(super) struct Columns<'a> {
     pub layout: &'a Layout,
     pub options: &'a ReadOptions,
     pub roles: Vec<Option<Role>>,
+    /// The only columns that may give features, in rising order; none if all may.
+    chosen: Vec<usize>,
 }
 
 impl<'a> Columns<'a> {
     /// Starts with the blank columns, and those that the options name.
-    pub fn new(layout: &'a Layout, options: &'a ReadOptions) -> Result<Self> {
+    pub fn new(layout: &'a Layout, options: &'a ReadOptions, purpose: Purpose) -> Result<Self> {
         let blank = |column: usize| {
             let unnamed = layout.names().get(column).is_none_or(String::is_empty);
             let empty = layout.body.len() > 1 && layout.column(column).all(<[u8]>::is_empty);
             (unnamed && empty).then_some(Role::Blank)
         };
-        let mut columns = Self { layout, options, roles: (0..layout.width).map(blank).collect() };
-        for given in &options.ignore {
-            let column = columns.find(given)?;
-            columns.roles[column].get_or_insert(Role::Ignored);
-        }
-        if let LabelColumn::Given(given) = &options.label {
-            let column = columns.find(given)?;
-            if columns.roles[column].replace(Role::Label) == Some(Role::Ignored) {
-                let place = layout.place(column);
-                return Err(Error::data(format!("{place} is both label and ignored")));
+        let mut chosen = choice::all(layout, &options.columns, "columns")?;
+        chosen.sort_unstable();
+        let mut columns =
+            Self { layout, options, roles: (0..layout.width).map(blank).collect(), chosen };
+        let label = match &options.label {
+            LabelColumn::Given(given) => Some(given),
+            _ => None,
+        };
+        let trains = purpose.model.is_none();
+        for (given, role, option) in [
+            (label, Role::Label, "label"),
+            (options.group_column.as_ref().filter(|_| trains), Role::Group, "group_column"),
+            (options.weight_column.as_ref().filter(|_| trains), Role::Weight, "weight_column"),
+        ] {
+            let Some(given) = given else { continue };
+            let column = choice::one(layout, given, option)?;
+            if columns.roles[column].replace(role).is_some_and(|role| role != Role::Blank) {
+                return Err(layout.place(column).fault("is given two uses").settled_by(&[option]));
             }
         }
-        if columns.starts_with_row_names() {
+        for given in options.ignore.chunks(1) {
+            let ignored = choice::all(layout, given, "ignore")?;
+            if let [column] = ignored[..]
+                && columns.roles[column] == Some(Role::Label)
+            {
+                let error = layout.place(column).fault("is both label and ignored");
+                return Err(error.settled_by(&["label", "ignore"]));
+            }
+            ignored.into_iter().for_each(|c| _ = columns.roles[c].get_or_insert(Role::Ignored));
+        }
+        let is_trained = |model: &crate::model::Model| {
+            super::trained_names(model.parts()).contains(&&layout.place(0).title())
+        };
+        if columns.starts_with_row_names()
+            && columns.chosen.first() != Some(&0)
+            && !purpose.model.is_some_and(is_trained)
+        {
             columns.roles[0].get_or_insert(Role::Ignored);
         }
         Ok(columns)
     }
 
-    /// The column with a given name, in any letter case if need be, or else number.
-    fn find(&self, given: &str) -> Result<usize> {
-        let (names, width) = (self.layout.names(), self.layout.width);
-        let wanted = name(given.as_bytes());
-        let mut found: Vec<usize> = (0..names.len()).filter(|&c| names[c] == wanted).collect();
-        if found.is_empty() {
-            let wanted = loosely(&wanted);
-            found.extend((0..names.len()).filter(|&c| loosely(&names[c]) == wanted));
+    /// Ignores the open columns that the options do not choose, if they choose any.
+    pub fn ignore_unchosen(&mut self) {
+        for column in self.open().into_iter().filter(|_| !self.chosen.is_empty()) {
+            if self.chosen.binary_search(&column).is_err() {
+                self.roles[column] = Some(Role::Ignored);
+            }
         }
-        let cause = match (&found[..], given.parse::<usize>()) {
-            (&[column], _) => return Ok(column),
-            (&[first, second, ..], _) => return Err(self.twice(first, second)),
-            (_, Ok(number)) if (1..=width).contains(&number) => return Ok(number - 1),
-            (_, Ok(_)) => format!("its columns are numbered 1 to {width}"),
-            _ if names.is_empty() => "it has no header, so give the column's number".into(),
-            _ => format!("its header has {}", listed(names.iter())),
-        };
-        let given = quoted(given);
-        Err(Error::data(format!("there is no column {given}: {cause}")))
-    }
-
-    pub fn twice(&self, first: usize, second: usize) -> Error {
-        let [first, second] = [first, second].map(|column| self.layout.place(column));
-        Error::data(format!("{first} and {second} have the same name"))
     }
 
     /// Whether the first column is the unnamed index that pandas and R write.
@@ -102,8 +126,8 @@ impl<'a> Columns<'a> {
         roles.map(|role| role.unwrap_or(Role::Ignored)).collect()
     }
 
-    /// The roles in a training file, and what its model should remember of them.
-    pub fn for_training(mut self, labels: Labels) -> Result<(Vec<Role>, Schema)> {
+    /// The roles in a training file.
+    pub fn for_training(mut self, labels: Labels) -> Result<Vec<Role>> {
         let needs_labels = labels != Labels::Optional;
         self.refuse_misplaced_label(needs_labels)?;
         match (&self.options.label, self.open().last()) {
@@ -113,31 +137,28 @@ impl<'a> Columns<'a> {
                 self.roles[last] = Some(Role::Label);
             }
             (LabelColumn::None, _) if needs_labels => {
-                return Err(Error::data("this task needs a label column"));
+                return Err(Error::data("this task needs a label column").settled_by(&["label"]));
             }
             _ => {}
         }
+        self.ignore_unchosen();
         if self.open().is_empty() {
-            return Err(Error::data(format!(
-                "line {} has {}, which leaves none for features",
-                self.layout.body[0].line,
+            let cause = format!(
+                "has {}, which leaves none for features",
                 counted(self.layout.width, "column")
-            )));
+            );
+            return Err(Place::line(self.layout.body[0].line).fault(cause));
         }
         self.make_features();
-        let names = self.layout.names();
-        let zero_based = self.options.zero_based == Some(true) && !self.options.precomputed;
-        let (roles, mut schema) = (self.finish(), Schema { zero_based, ..Schema::default() });
-        let kept = (0..roles.len()).filter(|&column| roles[column] != Role::Blank);
-        for (place, column) in kept.enumerate() {
-            let name = names.get(column).cloned();
-            match roles[column] {
-                Role::Feature(_) => schema.feature_names.extend(name),
-                Role::Label => (schema.label_name, schema.label_column) = (name, Some(place)),
-                _ => schema.ignored_columns.push(place),
+        for column in choice::all(self.layout, &self.options.categorical, "categorical")? {
+            if self.options.precomputed {
+                let cause = "holds kernel values, which are no categories";
+                return Err(self.layout.place(column).fault(cause).settled_by(&["categorical"]));
+            } else if let Some(Role::Feature(at)) = self.roles[column] {
+                self.roles[column] = Some(Role::Category(at));
             }
         }
-        Ok((roles, schema))
+        Ok(self.finish())
     }
 
     /// Stops a column called "label" from becoming a feature.
@@ -154,10 +175,9 @@ impl<'a> Columns<'a> {
         match others.iter().find(is_plain) {
             Some(&named) if self.options.label == LabelColumn::Usual && !is_last => {
                 let [named, last] = [named, last].map(|column| self.layout.place(column));
-                Err(Error::data(format!(
-                    "the label is usually last, in {last}, but {named} looks like it; \
-                     choose with --label"
-                )))
+                let cause =
+                    format!("the label is usually last, in {last}, but {named} looks like it");
+                Err(named.blame(cause).settled_by(&["label"]))
             }
             _ => Ok(()),
         }
@@ -166,7 +186,7 @@ impl<'a> Columns<'a> {
     /// Whether the `last` column is a label, in a task that needs none.
     fn is_optional_label(&self, last: usize) -> Result<bool> {
         let name = self.layout.names().get(last).filter(|name| is_name(name.as_bytes()));
-        if self.open().len() == 1 {
+        if self.open().len() == 1 || self.chosen.contains(&last) {
             Ok(false)
         } else if self.looks_like_label(last) || !self.spelled(last).any(Spelled::is_numeric) {
             Ok(true)
@@ -175,12 +195,9 @@ impl<'a> Columns<'a> {
         } else if self.layout.promise.is_some() {
             Ok(true)
         } else {
-            Err(Error::data(format!(
-                "{} holds a few whole numbers, so it could be a label or a feature; \
-                 give --label {} if it is a label, and --label none if not",
-                self.layout.place(last),
-                last + 1
-            )))
+            let cause = "holds a few whole numbers, so it could be a label or a feature; \
+                         give it as the label, or \"none\" if it is a feature";
+            Err(self.layout.place(last).fault(cause).settled_by(&["label"]))
         }
     }
 
@@ -211,11 +228,4 @@ impl<'a> Columns<'a> {
     pub fn is_called_label(&self, column: usize) -> bool {
         (self.layout.names().get(column)).is_some_and(|name| is_label_name(name))
     }
-}
-
-/// The first few of some names, for a message.
-pub(super) fn listed<'n>(names: impl ExactSizeIterator<Item = &'n String>) -> String {
-    const SHOWN: usize = 12;
-    let more = if names.len() > SHOWN { ", ..." } else { "" };
-    names.take(SHOWN).map(quoted).collect::<Vec<_>>().join(", ") + more
 }

@@ -10,7 +10,7 @@ use crate::kernel::Kernel;
 use crate::limits;
 use crate::model::ModelParts;
 
-const ASK: &str = "say which with --zero-based or --one-based";
+const ASK: &str = "say which";
 /// Fewer rows than this show no pattern of zeros.
 const ENOUGH_ROWS: usize = 10;
 
@@ -76,7 +76,8 @@ pub(super) fn check_table(table: Usage, ends_in_classes: bool, model: &ModelPart
     Err(Error::data(format!(
         "the model's LIBSVM text never used index 0, so the table's first column could be \
          index 0 or index 1; {ASK}"
-    )))
+    ))
+    .settled_by(&["zero_based"]))
 }
 
 /// How the indices of LIBSVM text become columns.
@@ -105,7 +106,7 @@ impl Indexing {
         match model {
             None if options.precomputed => indexing.zero_based = Some(false),
             None if given == Some(false) => {
-                indexing.against_zero = Some("but --one-based is given".into());
+                indexing.against_zero = Some("but the options say that it counts from 1".into());
             }
             None => {}
             Some(model) if model.kernel == Kernel::Precomputed => indexing.zero_based = Some(false),
@@ -162,7 +163,8 @@ impl Indexing {
                     return Err(Error::data(format!(
                         "its indices stop short of the model's last column, {width}, so they \
                          could count from 0 or from 1; {ASK}"
-                    )));
+                    ))
+                    .settled_by(&["zero_based"]));
                 }
             }
         }

@@ -111,8 +111,10 @@ pub(super) struct HashedRows {
     possible: bool,
     /// Whether the other rows start with numbers or dates.
     numbered: bool,
-    /// The other rows' labels, if they come first.
+    /// The other rows' labels or categories, if they come first.
     labels: Vec<String>,
+    /// The features that hold numbers.
+    numeric: Vec<usize>,
 }
 
 impl HashedRows {
@@ -120,13 +122,21 @@ impl HashedRows {
     pub fn new(body: &[Record], roles: &[Role], delimiter: u8) -> Self {
         let firsts = || body.iter().map(|record| record.cell(0)).filter(|cell| !is_hashed(cell));
         let has_others = firsts().next().is_some();
-        let takes_text = matches!(roles[0], Role::Ignored | Role::Label);
-        let mut labels = Vec::from_iter(firsts().filter(|_| roles[0] == Role::Label).map(name));
+        let takes_text = match roles[0] {
+            Role::Feature(_) => firsts().any(is_name),
+            role => role != Role::Blank && role != Role::Weight,
+        };
+        let is_numeric = |&column: &usize| {
+            matches!(roles[column], Role::Feature(_))
+                && !body.iter().all(|r| is_name(r.cell(column)))
+        };
+        let mut labels = Vec::from_iter(firsts().filter(|_| roles[0] != Role::Ignored).map(name));
         labels.sort_unstable();
         Self {
             possible: delimiter != SPACES && (takes_text || !has_others),
             numbered: has_others && firsts().all(|cell| cell.is_empty() || is_figure(cell)),
             labels,
+            numeric: (0..roles.len()).filter(is_numeric).collect(),
         }
     }
 
@@ -135,12 +145,12 @@ impl HashedRows {
         let unmarked = record.cell(0)[1..].trim_ascii();
         let is_commented_out = self.numbered && is_figure(unmarked)
             || self.labels.binary_search(&name(unmarked)).is_ok();
-        let features = || (0..roles.len()).filter(|&c| matches!(roles[c], Role::Feature(_)));
-        let numbers = features().filter(|&c| spelled(record.cell(c)).is_numeric()).count();
+        let numbers =
+            self.numeric.iter().filter(|&&c| spelled(record.cell(c)).is_numeric()).count();
         self.possible
             && !is_commented_out
             && record.fits(roles.len())
-            && 2 * numbers >= features().count()
+            && 2 * numbers >= self.numeric.len()
     }
 }
 

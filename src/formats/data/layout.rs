@@ -1,15 +1,17 @@
 //! Telling a table's titles, counts and header from its data.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use super::hashed::{self, Heading, Wording};
-use super::names::{is_label_name, is_name, loosely, name};
-use super::number::{Notation, Spelled};
+use super::hashed;
+use super::header::{best_header, heads, is_header_of_numbers, lacks_row_names};
+use super::names::{is_name, name};
 use super::record::{Record, SPACES};
 use super::sample::{Sample, numbers, spelled};
-use super::{DataFormat, LabelColumn, Purpose, ReadOptions};
+use super::{DataFormat, Purpose, ReadOptions, trained_width};
 use crate::formats::counted;
 use crate::formats::lines::Lines;
+use crate::formats::number::{Notation, Spelled};
+use crate::formats::place::Place;
 use crate::{Control, Error, Result, limits};
 
 /// The shape of a table.
@@ -36,8 +38,18 @@ impl Layout {
         let Sample { delimiter, mut records, fault } = Sample::take(lines, control)?;
         let promise = take_promise(&mut records, options.format, purpose)?;
         let (mut width, first_numbers) = find_numbers(&records);
+        // A last column that is mostly gaps is a column all the same.
+        let least = records[first_numbers..].iter().map(Record::len).min().unwrap_or(0);
+        width = width.max(
+            records[first_numbers..]
+                .iter()
+                .map(Record::filled)
+                .filter(|&filled| filled <= least)
+                .max()
+                .unwrap_or(0),
+        );
         let (above, below) = records.split_at(first_numbers);
-        let mut header = best_header(above, width, delimiter);
+        let mut header = best_header(above, &records, width, delimiter);
         let titles = above.iter().take_while(|r| is_title(r, width, delimiter)).count();
         let mut heading = None;
         if header.is_none() && options.header != Some(false) && !below.is_empty() {
@@ -48,6 +60,9 @@ impl Layout {
         }
         match options.header {
             Some(false) => header = None,
+            Some(true) if header.is_none() && heading.is_none() && titles < above.len() => {
+                header = Some(titles)
+            }
             _ if header.is_some() || heading.is_some() || below.is_empty() => {}
             None if !is_header_of_numbers(below, options, purpose)? => {}
             _ => header = Some(first_numbers),
@@ -63,22 +78,25 @@ impl Layout {
         let Some(first) = body.first() else {
             return Err(fault.unwrap_or_else(|| match (header, promise) {
                 (_, Some(promise)) if promise.1 > 0 => broken_promise(promise, 0),
-                (Some(Record { line, .. }), _) => {
-                    Error::data(format!("there is no data after the header on line {line}"))
-                }
+                (Some(Record { line, .. }), _) => Place::line(*line)
+                    .blame(format!("there is no data after the header on line {line}")),
                 _ => super::no_data(),
             }));
         };
-        if let Some(header) = header.filter(|header| header.len() < width) {
+        let unnamed = usize::from(header.is_some_and(|header| lacks_row_names(header, &body)));
+        if let Some(header) = header.filter(|header| header.len() + unnamed < width) {
             let full = body.iter().find(|r| r.filled() == width).unwrap_or(first);
-            return Err(Error::data(format!(
+            return Err(Place::line(header.line).blame(format!(
                 "the header on line {} names {}, but line {} has {width} cells",
                 header.line,
                 counted(header.len(), "column"),
                 full.line
             )));
         }
-        let names = |header: &Record| (0..width).map(|c| name(header.cell(c))).collect();
+        let names = |header: &Record| {
+            let names = (0..width - unnamed).map(|c| name(header.cell(c)));
+            std::iter::repeat_n(String::new(), unnamed).chain(names).collect()
+        };
         Ok(Self {
             delimiter,
             notation: Notation::of(body.iter().flat_map(Record::cells), delimiter),
@@ -96,11 +114,9 @@ impl Layout {
     }
 
     /// A column, as messages call it: "column 2 (x2)".
-    pub fn place(&self, column: usize) -> String {
-        match self.names().get(column).filter(|name| !name.is_empty()) {
-            Some(name) => format!("column {} ({})", column + 1, crate::formats::shown(name)),
-            None => format!("column {}", column + 1),
-        }
+    #[inline]
+    pub fn place(&self, column: usize) -> Place<'_> {
+        Place::column(column, self.names().get(column).map_or("", String::as_str))
     }
 
     /// A column's cells in the first rows.
@@ -115,7 +131,7 @@ pub(super) fn is_comment(record: &Record, width: usize) -> bool {
 }
 
 pub(super) fn broken_promise((line, rows): (usize, usize), found: usize) -> Error {
-    Error::data(format!("line {line} promises {}, {found} found", counted(rows, "row")))
+    Place::line(line).fault(format!("promises {}, {found} found", counted(rows, "row")))
 }
 
 /// Removes a first line of `rows,columns`, and returns its number and its rows.
@@ -135,24 +151,26 @@ fn take_promise(
         // With two columns the line could be data. Counted files end in labels of -1, 0 and 1.
         DataFormat::Auto if columns == 2 => {
             let is_sign = |cell| matches!(spelled(cell), Spelled::Number(-1.0 | 0.0 | 1.0));
-            let fits = purpose.model.is_none_or(|m| m.vectors.features() == 1);
+            let fits = purpose.model.is_none_or(|m| trained_width(m.parts()) == 1);
             fits && width == 2 && rest.iter().all(|record| is_sign(record.cell(1)))
         }
         DataFormat::Auto => columns == width && width > 0 || width > 2 && columns > 2,
         _ => false,
     };
     match counts.filter(is_counted) {
-        Some((_, columns)) if columns != width && !rest.is_empty() => Err(Error::data(format!(
-            "line {line} has 2 cells, but the rows below have {width}: \
+        Some((_, columns)) if columns != width && !rest.is_empty() => {
+            Err(Place::line(line).fault(format!(
+                "has 2 cells, but the rows below have {width}: \
              it is a short row, or promises {columns} columns"
-        ))),
+            )))
+        }
         Some((rows, _)) => {
             limits::check(rows, limits::ROWS, "promised rows")?;
             records.remove(0);
             Ok(Some((line, rows)))
         }
         None if format == DataFormat::Counted => {
-            Err(Error::data(format!("line {line} is not rows,columns")))
+            Err(Place::line(line).fault("is not rows,columns").settled_by(&["format"]))
         }
         None => Ok(None),
     }
@@ -187,96 +205,8 @@ fn find_numbers(records: &[Record]) -> (usize, usize) {
     (width, first.unwrap_or(0))
 }
 
-/// The row above the numbers that names most columns; the lowest of equals.
-fn best_header(above: &[Record], width: usize, delimiter: u8) -> Option<usize> {
-    let merit = |record: &Record| {
-        let names: HashSet<&[u8]> = record.cells().filter(|cell| is_name(cell)).collect();
-        let named = record.cells().filter(|cell| is_name(cell)).count();
-        let fits = record.filled() == width;
-        let is_prose = !fits && (delimiter == SPACES || record.starts_with_hash() || named < 2);
-        (2 * named > width && !is_prose).then_some((fits, names.len()))
-    };
-    let rows = above.iter().enumerate();
-    let (_, best) = rows.filter_map(|(at, r)| Some((merit(r)?, at))).max()?;
-    Some(best)
-}
-
-/// Whether a line that starts with `# ` is the header of `rows`.
-fn heads(heading: &Heading, rows: &[Record], options: &ReadOptions, purpose: Purpose) -> bool {
-    let has_own = rows[0].cells().any(is_name)
-        && matches!(is_header_of_numbers(rows, options, purpose), Ok(true));
-    let trained = purpose.model.map_or(&[][..], |m| &m.schema.feature_names);
-    let present: HashSet<String> = heading.names.iter().map(|name| loosely(name)).collect();
-    let is_trained = !trained.is_empty() && trained.iter().all(|t| present.contains(&loosely(t)));
-    let is_asked_for = options.header == Some(true) && !is_ordered(&values(&rows[0]));
-    !has_own && (heading.wording != Wording::Prose || is_trained || is_asked_for)
-}
-
-fn value(cell: &[u8]) -> Option<f64> {
-    match spelled(cell) {
-        Spelled::Number(number) => Some(number),
-        _ => None,
-    }
-}
-
-fn values(record: &Record) -> Vec<f64> {
-    record.cells().filter_map(value).collect()
-}
-
-fn is_ordered(values: &[f64]) -> bool {
-    values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b)
-}
-
 /// Whether a row above a table without a header can be passed over.
 fn is_title(record: &Record, width: usize, delimiter: u8) -> bool {
     let is_one_piece = record.filled() == 1 || delimiter == SPACES || record.starts_with_hash();
     record.filled() != width && is_one_piece && record.cells().next().is_some_and(is_name)
-}
-
-/// Whether the first of `rows` is a header in spite of its numbers, such as years, wavelengths or
-/// the 0, 1, 2 of unnamed columns.
-fn is_header_of_numbers(rows: &[Record], options: &ReadOptions, purpose: Purpose) -> Result<bool> {
-    let (first, rest) = (&rows[0], &rows[1..]);
-    let names: Vec<String> = first.cells().map(name).collect();
-    let trained = purpose.model.map_or(&[][..], |m| &m.schema.feature_names);
-    let present: HashSet<&String> = names.iter().collect();
-    if !trained.is_empty() && trained.iter().all(|name| present.contains(name)) {
-        return Ok(true);
-    }
-    let values = values(first);
-    if rest.is_empty() || !is_ordered(&values) {
-        return Ok(false);
-    }
-    let counts_up = values.len() >= 2 && (0..).zip(&values).all(|(i, &v)| v == f64::from(i));
-    let below = |column: usize| rest.iter().map(move |record| record.cell(column));
-    let is_alone = |column: usize| below(column).all(|cell| cell != first.cell(column));
-    let is_asked_for = |name: &String| {
-        options.ignore.contains(name)
-            || matches!(&options.label, LabelColumn::Given(l) if l == name)
-    };
-    let names_column = |(column, name): (usize, &String)| {
-        let heads_numbers = || {
-            name.starts_with(char::is_alphabetic) && below(column).all(|c| spelled(c).is_numeric())
-        };
-        let is_likely = is_label_name(name) || is_asked_for(name);
-        is_name(name.as_bytes())
-            && is_alone(column)
-            && (is_likely || (counts_up || values.len() >= 3) && heads_numbers())
-    };
-    if names.iter().enumerate().any(names_column) {
-        return Ok(true);
-    }
-    let is_fraction = |cell| value(cell).is_some_and(|v| v.fract() != 0.0);
-    let is_bare = counts_up && names[1..].len() <= values.len() && !is_name(first.cell(0));
-    match values.len() {
-        _ if !is_bare || is_name(first.cell(names.len() - 1)) => Ok(false),
-        _ if names[0].is_empty() && below(0).all(|cell| !cell.is_empty()) => Ok(true),
-        _ if !is_alone(names.len() - 1) => Ok(false),
-        5.. => Ok(true),
-        3.. if rest.iter().flat_map(Record::cells).any(is_fraction) => Err(Error::data(format!(
-            "line {} counts 0, 1, 2 and could be a header or data; say which with --header",
-            first.line
-        ))),
-        _ => Ok(false),
-    }
 }

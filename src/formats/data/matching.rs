@@ -3,46 +3,57 @@
 use std::collections::HashMap;
 use std::iter::repeat_n;
 
-use super::LabelColumn;
-use super::columns::{Columns, Role, listed};
+use super::choice::{listed, twice};
+use super::columns::{Columns, Role};
 use super::first_index;
 use super::names::loosely;
-use super::number::{Spelled, marks_missing};
-use crate::data::{Label, Schema};
-use crate::error::{Error, Result};
+use super::{LabelColumn, is_from_text, trained_names, trained_width};
+use crate::control::Control;
+use crate::data::{Encoding, Label, Schema};
+use crate::error::Result;
 use crate::formats::counted;
+use crate::formats::number::Spelled;
+use crate::formats::place::Place;
 use crate::kernel::Kernel;
 use crate::limits;
-use crate::model::{ModelParts, Task};
+use crate::model::{Model, ModelParts, Task};
 
-const ZERO_BASED: &str = "; if the model's LIBSVM text counted from 0, give --zero-based";
+const ZERO_BASED: &str = ", and whether the model's LIBSVM text counted from 0";
 
 impl Columns<'_> {
     /// The roles in a file that `model` is to predict.
-    pub fn for_model(mut self, model: &ModelParts) -> Result<Vec<Role>> {
-        if self.layout.header.is_some() && !model.schema.feature_names.is_empty() {
-            self.match_names(&model.schema)?;
+    pub fn for_model(mut self, model: &Model, _control: &Control) -> Result<Vec<Role>> {
+        let model = model.parts();
+        let names = trained_names(model);
+        if self.layout.header.is_some() && !names.is_empty() {
+            self.match_names(&names, &model.schema)?;
         } else {
             self.match_places(model)?;
         }
-        // Labels left to be filled in are no labels.
-        let is_class = |cell: &[u8]| model.classes.iter().any(|c| c.text().as_bytes() == cell);
-        let is_gap = |cell: &[u8]| marks_missing(cell) && !is_class(cell);
-        if let Some(label) = self.roles.iter().position(|&r| r == Some(Role::Label))
-            && self.layout.column(label).any(is_gap)
-        {
-            self.roles[label] = None;
+        let mut roles = self.finish();
+        for role in &mut roles {
+            if let (Role::Feature(at), Some(preparation)) = (*role, &model.schema.preparation)
+                && let Encoding::Texts(_) = preparation.columns[at as usize].encoding
+            {
+                *role = Role::Category(at);
+            }
         }
-        Ok(self.finish())
+        Ok(roles)
     }
 
-    fn match_names(&mut self, schema: &Schema) -> Result<()> {
-        limits::check_spare(128 * schema.feature_names.len())?;
-        let features = (0..).map(Role::Feature).zip(&schema.feature_names);
+    fn match_names(&mut self, trained: &[&String], schema: &Schema) -> Result<()> {
+        limits::check_spare(128 * trained.len())?;
+        let features = (0..).map(Role::Feature).zip(trained.iter().copied());
         let is_usual = self.options.label == LabelColumn::Usual;
         let label = schema.label_name.iter().filter(|_| is_usual);
         let mut wanted: Vec<_> = features.chain(label.map(|l| (Role::Label, l))).collect();
-        let names = self.layout.names();
+        // A preparation calls a column without a name by its number.
+        let has_unnamed_label = schema.label_name.as_deref() == Some("");
+        let name = |column: usize| match schema.preparation {
+            Some(_) if !has_unnamed_label => self.layout.place(column).title(),
+            _ => self.layout.names()[column].clone(),
+        };
+        let names = Vec::from_iter((0..self.roles.len()).map(name));
         for spell in [str::to_owned, loosely] {
             // Columns of one name are taken in their order.
             let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
@@ -57,7 +68,7 @@ impl Columns<'_> {
             });
             for (column, role) in taken {
                 if let Some(&twin) = by_name[&spell(&names[column])].last() {
-                    return Err(self.twice(column, twin));
+                    return Err(twice(self.layout, column, twin));
                 }
                 self.roles[column] = Some(role);
             }
@@ -66,9 +77,9 @@ impl Columns<'_> {
         if wanted.is_empty() {
             return Ok(());
         }
-        Err(Error::data(format!(
-            "the header on line {} lacks {} that the model was trained on: {}",
-            self.layout.header.as_ref().map_or(1, |header| header.0),
+        let line = self.layout.header.as_ref().map_or(1, |header| header.0);
+        Err(Place::line(line).blame(format!(
+            "the header on line {line} lacks {} that the model was trained on: {}",
             counted(wanted.len(), "column"),
             listed(wanted.iter().map(|&(_, name)| name))
         )))
@@ -78,11 +89,13 @@ impl Columns<'_> {
         let schema = &model.schema;
         // LIBSVM text that counts from 0 may never have shown that index.
         let lacks_zero =
-            model.vectors.is_sparse() && !schema.zero_based && model.kernel != Kernel::Precomputed;
+            is_from_text(model) && !schema.zero_based && model.kernel != Kernel::Precomputed;
         let adds_zero = lacks_zero && self.options.zero_based == Some(true);
-        let features = model.vectors.features() + usize::from(adds_zero);
+        let features = trained_width(model) + usize::from(adds_zero);
         let is_usual = self.options.label == LabelColumn::Usual;
-        if !self.roles.contains(&Some(Role::Ignored)) {
+        if !self.options.columns.is_empty() {
+            self.ignore_unchosen();
+        } else if !self.roles.contains(&Some(Role::Ignored)) {
             self.ignore_as_trained(schema, features)?;
         }
         let open = self.open();
@@ -103,19 +116,23 @@ impl Columns<'_> {
         }
         let found = self.open().len();
         let may_shift = lacks_zero && self.options.zero_based.is_none();
-        let hint = if may_shift && found >= features { ZERO_BASED } else { "" };
+        let (hint, options) = match may_shift && found >= features {
+            true => (ZERO_BASED, &["label", "ignore", "zero_based"][..]),
+            false => ("", &["label", "ignore"][..]),
+        };
         // Sparse training rows may never have shown their last columns, if those are seldom used.
-        let may_be_wider = model.vectors.is_sparse()
+        let may_be_wider = is_from_text(model)
             && (!is_usual || label.is_some())
             && (self.options.zero_based.is_some() || self.is_mostly_zero_from(features));
         if found == 0 || found < features || found > features && !may_be_wider {
-            return Err(Error::data(format!(
-                "line {} has {} to use, but the model takes {}, with or without a label; \
-                 --label and --ignore say what the others are{hint}",
-                self.layout.body[0].line,
-                counted(found, "column"),
-                counted(features, "feature"),
-            )));
+            return Err(Place::line(self.layout.body[0].line)
+                .fault(format!(
+                    "has {} to use, but the model takes {}, with or without a label; \
+                 say what the others are{hint}",
+                    counted(found, "column"),
+                    counted(features, "feature"),
+                ))
+                .settled_by(options));
         }
         let guessed = label.copied().filter(|&column| {
             schema.label_column.is_none()
@@ -132,11 +149,14 @@ impl Columns<'_> {
             first_index::check_table(self.usage()?, ends_in_classes, model)?;
         }
         if let Some(label) = guessed.filter(|&label| self.is_unlike_labels(label, model)) {
-            return Err(Error::data(format!(
-                "{} would be the label, but its numbers are unlike this model's labels; \
-                 --label and --ignore say what the columns are{hint}",
-                self.layout.place(label)
-            )));
+            return Err(self
+                .layout
+                .place(label)
+                .fault(format!(
+                    "would be the label, but its numbers are unlike this model's labels; \
+                 say what the columns are{hint}"
+                ))
+                .settled_by(options));
         }
         self.make_features();
         // Index 0 goes after all others, like any that the model has never seen.
@@ -190,20 +210,20 @@ impl Columns<'_> {
         let is_kept = |&column: &usize| self.roles[column] != Some(Role::Blank);
         let kept: Vec<usize> = (0..self.roles.len()).filter(is_kept).collect();
         let unlabelled = features + schema.ignored_columns.len();
-        let absent_label = match (schema.label_column, &self.options.label) {
-            (Some(_), _) if kept.len() == unlabelled + 1 => None,
-            (_, LabelColumn::Given(_)) => return Ok(()),
-            _ if kept.len() != unlabelled => return Ok(()),
-            (Some(_), LabelColumn::Usual) if unlabelled == features + 1 => {
-                return Err(Error::data(format!(
-                    "line {} has one column more than the model's {}: if it is the label, \
-                     give it to --label, and if it is the column ignored in training, to --ignore",
-                    self.layout.body[0].line,
+        let absent_label =
+            match (schema.label_column, &self.options.label) {
+                (Some(_), _) if kept.len() == unlabelled + 1 => None,
+                (_, LabelColumn::Given(_)) => return Ok(()),
+                _ if kept.len() != unlabelled => return Ok(()),
+                (Some(_), LabelColumn::Usual) if unlabelled == features + 1 => {
+                    return Err(Place::line(self.layout.body[0].line).fault(format!(
+                    "has one column more than the model's {}: say whether it is the label or \
+                     the column ignored in training",
                     counted(features, "feature")
-                )));
-            }
-            (label, _) => label,
-        };
+                )).settled_by(&["label", "ignore"]));
+                }
+                (label, _) => label,
+            };
         for &place in &schema.ignored_columns {
             let place = place - usize::from(absent_label.is_some_and(|label| label < place));
             if let Some(&column) = kept.get(place) {

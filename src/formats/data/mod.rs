@@ -1,13 +1,16 @@
 //! Data files: one reader, for a whole file or a batch at a time.
 
+mod choice;
 mod columns;
 mod content;
 mod first_index;
 mod hashed;
+mod header;
+mod intake;
+mod kept;
 mod layout;
 mod matching;
 mod names;
-mod number;
 mod options;
 mod plain;
 mod record;
@@ -17,12 +20,15 @@ mod table;
 mod targets;
 
 pub use content::Content;
-pub use options::{DataFormat, LabelColumn, Labels, ReadOptions};
+pub use kept::Kept;
+pub use options::{DataFormat, LabelColumn, Labels, Missing, ReadOptions};
 use sparse::SparseReader;
 use table::TableReader;
 
 use super::lines::Lines;
+use super::place::Place;
 use super::{Source, in_file};
+use crate::data::Notes;
 use crate::{Control, Dataset, Error, Kernel, Model, ModelParts, Result, Targets, limits};
 
 /// Reads a whole file to train on.
@@ -41,9 +47,19 @@ pub fn read_dataset(
         {
             let Span { first, last, .. } = reader.span;
             let only = super::shown(only.text());
-            return Err(Error::data(format!(
+            let cause = format!(
                 "lines {first} to {last} hold only class {only}; classification needs two or more"
-            )));
+            );
+            return Err(match data.notes().unlabelled {
+                0 => Place::line(first).blame(cause),
+                gaps => {
+                    let cause = format!(
+                        "{cause}, and the label is a gap in {}",
+                        super::counted(gaps, "row")
+                    );
+                    Place::line(first).blame(cause).settled_by(&["gaps"])
+                }
+            });
         } else if data.rows().features() == 0 {
             return Err(Error::data("its rows have no features"));
         }
@@ -70,7 +86,7 @@ impl<'a> Batches<'a> {
         let purpose = Purpose {
             labels: Labels::of(parts.task),
             precomputed: parts.kernel == Kernel::Precomputed,
-            model: Some(parts),
+            model: Some(model),
         };
         let reader = Reader::new(source, options, purpose, control);
         let mut reader = reader.map_err(|error| in_file(&name, error))?;
@@ -84,7 +100,24 @@ impl<'a> Batches<'a> {
     /// All the rows that are left, as one batch.
     pub fn rest(mut self, control: &Control) -> Result<Dataset<'static>> {
         self.reader.span.batch = None;
-        (self.reader.read(control)).map_err(|error| in_file(&self.name, error))
+        let data = (self.reader.read(control)).map_err(|error| in_file(&self.name, error))?;
+        Ok(data.with_notes(self.notes()))
+    }
+
+    /// What has been done to the rows so far.
+    pub fn notes(&self) -> Notes {
+        match &self.reader.parser {
+            Parser::Table(table) => table.notes(),
+            Parser::Sparse(_) => Notes::default(),
+        }
+    }
+
+    /// The latest batch's cells in the columns of [`ReadOptions::keep`].
+    pub fn kept(&self) -> &Kept {
+        match &self.reader.parser {
+            Parser::Table(table) => &table.kept,
+            Parser::Sparse(_) => Kept::NONE,
+        }
     }
 
     /// The next rows, in the model's columns; `None` after the last. A file with no rows at all is
@@ -92,7 +125,8 @@ impl<'a> Batches<'a> {
     ///
     /// If the file has labels, the targets are classes for a classifier and numbers otherwise.
     /// The classes are the file's own: match them to the model's with
-    /// [`Label::same_class`](crate::Label::same_class).
+    /// [`Label::same_class`](crate::Label::same_class). If only some of the rows have a label,
+    /// see [`Dataset::labelled`].
     pub fn next_batch(&mut self, control: &Control) -> Result<Option<Dataset<'static>>> {
         let batch = (self.reader.read(control)).map_err(|error| in_file(&self.name, error))?;
         Ok(Some(batch).filter(|batch| !batch.rows().is_empty()))
@@ -104,7 +138,7 @@ impl<'a> Batches<'a> {
 struct Purpose<'a> {
     labels: Labels,
     precomputed: bool,
-    model: Option<&'a ModelParts>,
+    model: Option<&'a Model>,
 }
 
 /// How much has been read, and how much to read at a time.
@@ -155,18 +189,16 @@ impl<'a> Reader<'a> {
         purpose: Purpose,
         control: &Control,
     ) -> Result<Self> {
-        let counts_from_zero =
-            |model: &ModelParts| model.vectors.is_sparse() && model.schema.zero_based;
-        if options.zero_based == Some(false) && purpose.model.is_some_and(counts_from_zero) {
-            let cause = "the model's LIBSVM text counts from 0, so --one-based does not suit it";
-            return Err(Error::data(cause));
+        let model = purpose.model.map(Model::parts);
+        let counts_from_zero = |model: &ModelParts| is_from_text(model) && model.schema.zero_based;
+        if options.zero_based == Some(false) && model.is_some_and(counts_from_zero) {
+            let cause = "the model's LIBSVM text counts from 0, not from 1 as the options say";
+            return Err(Error::data(cause).settled_by(&["zero_based"]));
         }
         let mut lines = Lines::new(source.unpack()?);
         refuse_other_files(&first_content(&mut lines, control)?)?;
         let is_sparse = match options.format {
-            DataFormat::Auto => {
-                lines.look_ahead(|lines| is_sparse(lines, purpose.model, control))?
-            }
+            DataFormat::Auto => lines.look_ahead(|lines| is_sparse(lines, model, control))?,
             format => format == DataFormat::Libsvm,
         };
         let parser = match is_sparse {
@@ -186,6 +218,25 @@ impl<'a> Reader<'a> {
             _ => Ok(data),
         }
     }
+}
+
+/// Whether a model's columns are the indices of LIBSVM text, and not those of a table.
+fn is_from_text(model: &ModelParts) -> bool {
+    model.vectors.is_sparse() && model.schema.preparation.is_none()
+}
+
+/// The names of a model's columns in a table; none if it had no header.
+fn trained_names(model: &ModelParts) -> Vec<&String> {
+    match &model.schema.preparation {
+        Some(preparation) if !preparation.has_header => Vec::new(),
+        Some(preparation) => preparation.columns.iter().map(|column| &column.name).collect(),
+        None => model.schema.feature_names.iter().collect(),
+    }
+}
+
+/// The number of a model's columns in a table.
+fn trained_width(model: &ModelParts) -> usize {
+    model.schema.preparation.as_ref().map_or(model.vectors.features(), |p| p.columns.len())
 }
 
 fn no_data() -> Error {
@@ -241,8 +292,7 @@ fn is_sparse(lines: &mut Lines, model: Option<&ModelParts>, control: &Control) -
         }
     }
     // Lines of one word are the labels of rows of zeros, or a table of one column.
-    let model = model.map(|model| &model.vectors);
-    let suits_zeros = model.is_some_and(|rows| rows.is_sparse() && rows.features() != 1);
+    let suits_zeros = model.is_some_and(|m| is_from_text(m) && m.vectors.features() != 1);
     Ok(sparse >= other && (sparse > 0 || suits_zeros))
 }
 

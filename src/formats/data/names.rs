@@ -1,7 +1,7 @@
 //! The names of columns.
 
-use super::number::{Spelled, marks_missing};
 use super::sample::spelled;
+use crate::formats::number::{Spelled, marks_missing};
 use crate::limits;
 
 /// Whether a cell is text that could name a column.

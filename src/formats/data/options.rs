@@ -1,5 +1,6 @@
 //! How to read a data file.
 
+use crate::data::Case;
 use crate::{KernelKind, Params, Task};
 
 /// The kind of a data file.
@@ -62,7 +63,19 @@ impl From<&str> for LabelColumn {
     }
 }
 
+/// What becomes of the gaps in a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    /// A number gets the training median and a flag, and text a category of its own. Rows without
+    /// a label are left out of training.
+    Fill,
+    /// The file is refused.
+    Refuse,
+}
+
 /// How to read a data file. The default suits classification.
+///
+/// A column is given by its name, or else its number from 1. Lists also take ranges: `3-7`, `a:f`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The kind of file.
@@ -71,8 +84,27 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// A table's label column.
     pub label: LabelColumn,
-    /// A table's columns to drop: names, or else numbers from 1.
+    /// A table's columns to drop.
     pub ignore: Vec<String>,
+    /// The only columns to use as features, even if they seem to be of no help.
+    pub columns: Vec<String>,
+    /// In training, columns that hold categories, even if those are numbers.
+    pub categorical: Vec<String>,
+    /// What becomes of gaps. `None` fills them in training, and then follows the model. If
+    /// training is given [`Missing::Fill`], even the model of a table without gaps keeps medians.
+    pub missing: Option<Missing>,
+    /// What marks a gap besides an empty cell, in place of `NA`, `N/A`, `NaN`, `null`, `?` and
+    /// `#N/A`. At prediction, `None` follows the model.
+    pub gaps: Option<Vec<String>>,
+    /// What labels and categories are that differ only in letter case. `None` follows the model,
+    /// or else refuses them.
+    pub case: Option<Case>,
+    /// In training, a column that is no feature but gives [`Dataset::groups`](crate::Dataset::groups).
+    pub group_column: Option<String>,
+    /// In training, a column that is no feature but holds each row's weight.
+    pub weight_column: Option<String>,
+    /// At prediction, the columns of [`Batches::kept`](super::Batches::kept).
+    pub keep: Vec<String>,
     /// Whether a table's first feature is index 0 of LIBSVM text, or index 1. `None` tells it from
     /// the content, and refuses a file whose columns might shift.
     pub zero_based: Option<bool>,

@@ -4,9 +4,12 @@
 use std::ops::Range;
 
 use super::columns::Role;
-use super::number::{Notation, Spelled};
+use super::layout::Layout;
 use super::record::{SPACES, ends_cell, is_padding};
+use crate::error::Result;
 use crate::formats::decimal::leading_number;
+use crate::formats::number::{Notation, Spelled};
+use crate::limits;
 
 pub(super) struct PlainRows {
     delimiter: u8,
@@ -15,22 +18,31 @@ pub(super) struct PlainRows {
     is_direct: bool,
     /// With decimal commas, a copy of the line in which they have traded places with points.
     swapped: Option<Vec<u8>>,
+    /// The columns that are not taken as numbers, and where their cells are.
+    others: Vec<(usize, Range<usize>)>,
 }
 
 impl PlainRows {
-    pub fn new(delimiter: u8, notation: Notation) -> Self {
+    pub fn new(layout: &Layout) -> Result<Self> {
+        let Layout { delimiter, notation, width, .. } = *layout;
         let is_direct = !(notation.commas && (notation.points || delimiter == b','));
-        Self {
+        Ok(Self {
             delimiter,
             notation,
             is_direct,
             swapped: (is_direct && notation.commas).then(Vec::new),
-        }
+            others: limits::collect(width, [])?,
+        })
     }
 
-    /// Fills `row` and returns where the label is, if `line` is a usual row.
+    /// Puts the numbers in `row` and returns the other cells, if `line` is a usual row.
     #[inline]
-    pub fn read(&mut self, line: &[u8], roles: &[Role], row: &mut [f64]) -> Option<Range<usize>> {
+    pub fn read(
+        &mut self,
+        line: &[u8],
+        roles: &[Role],
+        row: &mut [f64],
+    ) -> Option<&[(usize, Range<usize>)]> {
         if super::is_remark(line.trim_ascii_start()) {
             return None;
         }
@@ -47,8 +59,9 @@ impl PlainRows {
         };
         let (is_padding, ends_cell) =
             (|byte| is_padding(byte, delimiter), |byte| ends_cell(byte, delimiter));
-        let (mut rest, mut label, mut is_open) = (text, 0..0, true);
-        for role in roles {
+        let (mut rest, mut is_open) = (text, true);
+        self.others.clear();
+        for (column, role) in roles.iter().enumerate() {
             while let [byte, after @ ..] = rest
                 && is_padding(*byte)
             {
@@ -76,11 +89,11 @@ impl PlainRows {
                 match *role {
                     Role::Feature(feature) => match spelled() {
                         Spelled::Number(number) => row[feature as usize] = number,
-                        _ => return None,
+                        _ => self.others.push((column, cell.clone())),
                     },
-                    Role::Label => label = cell.clone(),
                     Role::Blank if !cell.is_empty() => return None,
                     Role::Blank | Role::Ignored => {}
+                    _ => self.others.push((column, cell.clone())),
                 }
                 cell.len()
             };
@@ -95,6 +108,8 @@ impl PlainRows {
             }
         }
         let is_empty = |&byte: &u8| byte == delimiter || is_padding(byte);
-        rest.iter().all(is_empty).then_some(label)
+        // Bare delimiters are no row.
+        let is_bare = line.iter().all(|byte| is_empty(byte) || *byte == b'"');
+        (!is_bare && rest.iter().all(is_empty)).then_some(&self.others)
     }
 }

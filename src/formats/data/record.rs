@@ -1,6 +1,7 @@
 //! One row of a table, split into cells.
 
 use crate::formats::lines::Lines;
+use crate::formats::place::Place;
 use crate::{Control, Error, Result, limits};
 
 /// The delimiter that stands for any run of spaces and tabs.
@@ -127,8 +128,7 @@ impl Record {
     }
 
     fn unclosed(&self) -> Error {
-        let (line, column) = (self.line, self.len() + 1);
-        Error::data(format!("line {line}, column {column} opens a quote that is not closed"))
+        Place::column(self.len(), "").on(self.line).fault("opens a quote that is not closed")
     }
 
     /// Turns each `""` between `start` and `end` into `"`, and returns the new end.
@@ -169,6 +169,10 @@ impl Record {
     /// Whether it would be a comment, if it does not fit the table.
     pub fn starts_with_hash(&self) -> bool {
         self.text.starts_with(b"#") || is_hashed(&self.text)
+    }
+
+    pub fn starts_with_quote(&self) -> bool {
+        self.text.starts_with(b"\"")
     }
 
     /// Whether it has `width` cells, apart from empty ones at the end.

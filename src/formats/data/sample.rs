@@ -1,8 +1,8 @@
 //! The first rows of a table, and the delimiter that suits them.
 
-use super::number::{Notation, Spelled};
 use super::record::{Record, SPACES};
 use crate::formats::lines::Lines;
+use crate::formats::number::{Notation, Spelled};
 use crate::{Control, Error, Result, limits};
 
 /// The first rows of a table, titles and header included.
@@ -36,7 +36,12 @@ impl Sample {
         for delimiter in [b';', b',', b'|', SPACES] {
             let sample = with(delimiter)?;
             let score = sample.score();
+            let (firm, best_firm) = (sample.firm_rows(), best.firm_rows());
             let is_better = match delimiter {
+                // Text may hold other delimiters, and numbers between them.
+                SPACES if sample.even_rows() < best_firm => false,
+                _ if best_firm > 0 && firm == 0 && delimiter != SPACES => false,
+                _ if best_firm == 0 && firm > 0 && score.0 > 0 && delimiter != SPACES => true,
                 // Spaces also occur inside cells, as in a label "class 2" beside one number.
                 SPACES => score.0 >= 2 * best_score.0 + usize::from(best.delimiter == b'\t'),
                 _ if best_score.0 > 0 => score.0 > best_score.0,
@@ -78,7 +83,29 @@ impl Sample {
     /// The numbers, and all cells, in the rows that the delimiter splits.
     fn score(&self) -> (usize, usize) {
         let split = || self.records.iter().filter(|record| record.len() > 1);
-        (split().map(numbers).sum(), split().map(Record::len).sum())
+        // Between tabs, "100 200" is as likely two cells as one.
+        let is_whole = |cell: &&[u8]| self.delimiter != b'\t' || !cell.contains(&b' ');
+        let cells = split().flat_map(Record::cells).filter(is_whole);
+        (cells.filter(|cell| spelled(cell).is_numeric()).count(), split().map(Record::len).sum())
+    }
+
+    /// How many rows are split into as many cells as the middle one.
+    fn even_rows(&self) -> usize {
+        let width = self.records.get(self.records.len() / 2).map_or(0, Record::len);
+        self.records.iter().filter(|record| width > 1 && record.len() == width).count()
+    }
+
+    /// The even rows, if they are nearly all, and the delimiter is not just a decimal comma.
+    fn firm_rows(&self) -> usize {
+        let is_digit = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_digit);
+        let splits_text = |record: &Record| {
+            let is_within =
+                |c| is_digit(record.cell(c - 1).last()) && is_digit(record.cell(c).first());
+            !(1..record.len()).all(is_within)
+        };
+        let even = self.even_rows();
+        let is_firm = 10 * even >= 9 * self.records.len() && self.records.iter().any(splits_text);
+        if is_firm { even } else { 0 }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Reading LIBSVM's sparse text.
 
 use super::first_index::Indexing;
-use super::number::Notation;
 use super::targets::Gathered;
 use super::{LabelColumn, Labels, Purpose, ReadOptions, Span, is_remark};
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
+use crate::formats::place::Place;
+use crate::formats::preparation::Rules;
 use crate::formats::quoted;
 use crate::{Control, Dataset, Error, Result, Schema, limits};
 
@@ -22,14 +23,28 @@ pub(super) struct SparseReader {
 
 impl SparseReader {
     pub fn new(options: &ReadOptions, purpose: Purpose) -> Result<Self> {
-        if matches!(options.label, LabelColumn::Given(_)) || !options.ignore.is_empty() {
-            return Err(Error::data(
-                "it is LIBSVM text, which has no columns for --label or --ignore to choose",
-            ));
+        let for_tables = [
+            ("label", matches!(options.label, LabelColumn::Given(_))),
+            ("ignore", !options.ignore.is_empty()),
+            ("columns", !options.columns.is_empty()),
+            ("categorical", !options.categorical.is_empty()),
+            ("group_column", options.group_column.is_some()),
+            ("weight_column", options.weight_column.is_some()),
+            ("keep", !options.keep.is_empty()),
+        ];
+        if let Some(&(option, _)) = for_tables.iter().find(|option| option.1) {
+            let cause = "it is LIBSVM text, which has no columns to choose";
+            return Err(Error::data(cause).settled_by(&[option]));
         }
-        let model = purpose.model;
+        let model = purpose.model.map(|model| model.parts());
+        let preparation = model.and_then(|model| model.schema.preparation.as_ref());
+        if preparation.is_some_and(|preparation| !preparation.is_plain()) {
+            let cause = "it is LIBSVM text, but the model takes a table with categories or gaps";
+            return Err(Error::data(cause).settled_by(&["format"]));
+        }
+        let case = options.case.or(preparation.and_then(|preparation| preparation.case));
         Ok(Self {
-            targets: Gathered::new(purpose, Notation::default()),
+            targets: Gathered::new(purpose, Rules { case, ..Rules::default() })?,
             needs_labels: model.is_none() && purpose.labels != Labels::Optional,
             labelled: None,
             precomputed: purpose.precomputed,
@@ -64,7 +79,9 @@ impl SparseReader {
             }
             entries.push(rest, lines)?;
             if let Some(objection) = self.indexing.objection(&entries) {
-                return Err(lines.fault(format!(" has index 0, {objection}")));
+                return Err(lines
+                    .fault(format!("has index 0, {objection}"))
+                    .settled_by(&["zero_based"]));
             }
             span.add(lines.number());
         }
@@ -72,12 +89,12 @@ impl SparseReader {
         let rows = entries.into_rows(zero_based, self.trained.unwrap_or(0))?;
         let (serial, line) = greatest_serial;
         if serial > rows.features() {
-            return Err(Error::data(format!(
-                "line {line} has serial number {serial}, but no row has a kernel value against it"
+            return Err(Place::line(line).fault(format!(
+                "has serial number {serial}, but no row has a kernel value against it"
             )));
         }
         let schema = Schema { zero_based, ..Schema::default() };
-        let data = Dataset::with_targets(rows, self.targets.take()?)?.with_schema(schema)?;
+        let data = self.targets.take(rows)?.with_schema(schema)?;
         match own_columns.is_empty() {
             true => Ok(data),
             false => data.with_own_columns(own_columns),
@@ -89,17 +106,18 @@ impl SparseReader {
         let (label, rest) = split_field(lines.text());
         let has_label = !label.contains(&b':');
         let expected = *(self.labelled).get_or_insert(has_label || self.needs_labels);
+        let place = || Place::column(0, "").on(lines.number());
         match (has_label, expected) {
             (false, false) => Ok(lines.text()),
-            (false, true) => Err(lines.fault(format!(" has no label before {}", quoted(label)))),
-            (true, false) => Err(lines.fault(" has a label, but the rows before it have none")),
+            (false, true) => Err(lines.fault(format!("has no label before {}", quoted(label)))),
+            (true, false) => Err(lines.fault("has a label, but the rows before it have none")),
             (true, true) if label.contains(&b',') => {
-                Err(lines.fault(format!(", column 1 is not a single label: {}", quoted(label))))
+                Err(place().fault(format!("is not a single label: {}", quoted(label))))
             }
             (true, true) => {
-                (self.targets).push(label, lines, || "column 1".into())?;
+                (self.targets).push(label, place)?;
                 if rest.trim_ascii().is_empty() {
-                    self.targets.note_bare(lines);
+                    self.targets.note_bare(lines.number());
                 }
                 Ok(rest)
             }

@@ -2,28 +2,31 @@
 
 use super::columns::{Columns, Role};
 use super::hashed::HashedRows;
+use super::intake::Intake;
+use super::kept::Kept;
 use super::layout::{Layout, broken_promise, is_comment};
-use super::number::{self, Spelled};
 use super::plain::PlainRows;
 use super::record::Record;
-use super::sample::numbers;
-use super::targets::Gathered;
 use super::{Purpose, ReadOptions, Span};
+use crate::control::Control;
+use crate::data::{Dataset, Notes};
+use crate::error::Result;
 use crate::formats::lines::Lines;
+use crate::formats::number::Spelled;
 use crate::formats::{counted, quoted};
-use crate::{Control, Dataset, Error, Result, Rows, Schema, limits};
+use crate::limits;
 
 pub(super) struct TableReader {
     layout: Layout,
     roles: Vec<Role>,
-    label: Option<usize>,
-    features: usize,
-    /// Empty at prediction. Training reads only once, and takes it.
-    schema: Schema,
-    targets: Gathered,
-    plain: PlainRows,
+    intake: Intake,
+    /// The quick way, unless each cell has to be looked at.
+    plain: Option<PlainRows>,
     hashed: HashedRows,
     record: Record,
+    /// The columns of the current record that are not taken as numbers.
+    others: Vec<usize>,
+    pub kept: Kept,
 }
 
 impl TableReader {
@@ -35,22 +38,23 @@ impl TableReader {
         control: &Control,
     ) -> Result<Self> {
         let layout = Layout::of(lines, options, purpose, control)?;
-        let columns = Columns::new(&layout, options)?;
-        let (roles, schema) = match purpose.model {
-            Some(model) => (columns.for_model(model)?, Schema::default()),
+        let columns = Columns::new(&layout, options, purpose)?;
+        let kept = Kept::new(&layout, purpose.model.map_or(&[][..], |_| &options.keep))?;
+        let roles = match purpose.model {
+            Some(model) => columns.for_model(model, control)?,
             None => columns.for_training(purpose.labels)?,
         };
-        let is_feature = |role: &&Role| matches!(role, Role::Feature(_));
+        let intake = Intake::new(&layout, &roles, options, purpose)?;
+        let is_quick = kept.names().is_empty() && !intake.rules.gaps.has_numbers();
         let mut reader = Self {
-            features: roles.iter().filter(is_feature).count(),
-            label: roles.iter().position(|&role| role == Role::Label),
-            targets: Gathered::new(purpose, layout.notation),
-            plain: PlainRows::new(layout.delimiter, layout.notation),
+            plain: is_quick.then(|| PlainRows::new(&layout)).transpose()?,
             hashed: HashedRows::new(&layout.body, &roles, layout.delimiter),
             record: Record::default(),
+            others: limits::collect(layout.width, [])?,
             layout,
             roles,
-            schema,
+            intake,
+            kept,
         };
         let header = reader.layout.header.as_ref().map_or(0, |header| header.0);
         while lines.advance(control)?
@@ -73,9 +77,10 @@ impl TableReader {
         span: &mut Span,
         control: &Control,
     ) -> Result<Dataset<'static>> {
-        let (mut values, mut rows) = (Vec::new(), 0);
-        let mut row = limits::collect(self.features, std::iter::repeat_n(0.0, self.features))?;
-        while span.has_room(rows, values.len())? {
+        let (width, mut rows) = (self.intake.width, 0);
+        let mut row = limits::collect(width, std::iter::repeat_n(0.0, width))?;
+        self.kept.clear();
+        while span.has_room(rows, rows * width + self.kept.bytes() / size_of::<f64>())? {
             if !lines.advance(control)? {
                 match self.layout.promise {
                     Some(promise) if promise.1 != span.rows => {
@@ -84,26 +89,24 @@ impl TableReader {
                     _ => break,
                 }
             } else if self.read_row(&mut row, lines, control)? {
-                limits::reserve(&mut values, row.len())?;
-                values.extend_from_slice(&row);
                 span.add(lines.number());
                 rows += 1;
             }
         }
-        values.shrink_to_fit();
-        let rows = Rows::dense(values, self.features)?;
-        let schema = std::mem::take(&mut self.schema);
-        Dataset::with_targets(rows, self.targets.take()?)?.with_schema(schema)
+        self.intake.take(&self.layout, &self.roles)
+    }
+
+    pub fn notes(&self) -> Notes {
+        self.intake.notes()
     }
 
     /// Reads the row that starts on the current line, if one does.
     #[inline]
     fn read_row(&mut self, row: &mut [f64], lines: &mut Lines, control: &Control) -> Result<bool> {
         let (layout, line) = (&self.layout, lines.text());
-        if let Some(label) = self.plain.read(line, &self.roles, row) {
-            if let Some(column) = self.label {
-                (self.targets).push(line[label].trim_ascii(), lines, || layout.place(column))?;
-            }
+        if let Some(others) = self.plain.as_mut().and_then(|p| p.read(line, &self.roles, row)) {
+            let others = others.iter().map(|(column, at)| (*column, line[at.clone()].trim_ascii()));
+            self.intake.add(row, others, lines.number(), layout, &self.roles)?;
             return Ok(true);
         }
         let is_row = self.record.split(lines, layout.delimiter, control)?
@@ -115,51 +118,33 @@ impl TableReader {
     }
 
     fn read_record(&mut self, row: &mut [f64], lines: &Lines) -> Result<()> {
-        let (record, layout) = (&self.record, &self.layout);
+        let (record, layout, gaps) = (&self.record, &self.layout, &self.intake.rules.gaps);
         if record.len() < layout.width || record.filled() > layout.width {
             let found = counted(record.filled().max(record.len().min(layout.width)), "cell");
-            return Err(lines.fault(format!(" has {found}, {} expected", layout.width)));
+            return Err(lines.fault(format!("has {found}, {} expected", layout.width)));
         }
+        self.others.clear();
         for (column, role) in self.roles.iter().enumerate() {
             let cell = record.cell(column);
             match *role {
-                Role::Feature(feature) => match layout.notation.read(cell) {
-                    Spelled::Number(number) => row[feature as usize] = number,
-                    other => return Err(self.fault(column, other, lines)),
-                },
-                Role::Label => self.targets.push(cell, lines, || layout.place(column))?,
+                Role::Feature(at)
+                    if !(gaps.has_numbers() && gaps.include(cell, layout.notation)) =>
+                {
+                    match layout.notation.read(cell) {
+                        Spelled::Number(number) => row[at as usize] = number,
+                        _ => self.others.push(column),
+                    }
+                }
                 Role::Blank if !cell.is_empty() => {
-                    return Err(lines.fault(format!(
-                        ", {} holds {}, but is empty in the rows above",
-                        layout.place(column),
-                        quoted(cell)
-                    )));
+                    let cause = format!("holds {}, but is empty in the rows above", quoted(cell));
+                    return Err(layout.place(column).on(lines.number()).fault(cause));
                 }
                 Role::Blank | Role::Ignored => {}
+                _ => self.others.push(column),
             }
         }
-        Ok(())
-    }
-
-    /// Why a feature's cell is not a number, with the likely way out.
-    #[cold]
-    fn fault(&self, column: usize, spelled: Spelled, lines: &Lines) -> Error {
-        let layout = &self.layout;
-        let is_text = |cell| layout.notation.read(cell) == Spelled::Text;
-        let is_first = self.record.line == layout.body[0].line;
-        let advice = match spelled {
-            Spelled::Text if layout.body.len() > 1 && layout.column(column).all(is_text) => {
-                "; features must be numbers, so give this column to --ignore or --label"
-            }
-            Spelled::Text if is_first && layout.header.is_none() => {
-                "; if this line is a header, say so with --header"
-            }
-            _ if is_first && layout.header.is_some() && numbers(&self.record) == 0 => {
-                "; if this line is a second header, such as units, remove it"
-            }
-            _ => "",
-        };
-        let cause = number::fault(spelled, self.record.cell(column));
-        lines.fault(format!(", {} {cause}{advice}", layout.place(column)))
+        self.kept.add(record)?;
+        let others = self.others.iter().map(|&column| (column, record.cell(column)));
+        self.intake.add(row, others, lines.number(), layout, &self.roles)
     }
 }

@@ -78,6 +78,11 @@ impl<'a> Encoder<'a> {
     }
 }
 
+/// The byte that [`Decoder::choice`] reads back as `value`.
+pub(super) fn code<T: PartialEq>(choices: &[T], value: T) -> u8 {
+    choices.iter().take_while(|c| **c != value).count() as u8
+}
+
 /// Bytes still to be read. Room is only ever made for values that are there.
 pub(super) struct Decoder<'a>(pub &'a [u8]);
 

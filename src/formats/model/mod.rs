@@ -4,6 +4,7 @@ mod arrays;
 mod binary;
 mod libsvm;
 mod native;
+mod preparation;
 
 use std::io::Write;
 use std::path::Path;
@@ -21,7 +22,7 @@ pub enum ModelFormat {
     /// Our own, which keeps everything, exact to the bit.
     #[default]
     Smo,
-    /// LIBSVM's text, which cannot hold scaling, or labels other than whole numbers.
+    /// LIBSVM's text, which cannot hold scaling, a preparation, or labels other than whole numbers.
     Libsvm,
 }
 
@@ -50,6 +51,7 @@ impl Model {
             ModelFormat::Smo => native::write(self.parts(), &mut out),
             ModelFormat::Libsvm => {
                 ModelFormat::Libsvm.check(self.classes(), self.parts().scaling.is_some())?;
+                ModelFormat::Libsvm.check_schema(&self.parts().schema)?;
                 libsvm::write(self.parts(), &LibsvmArrays::of(self.parts())?, &mut out)
             }
         };
@@ -91,6 +93,17 @@ impl Model {
 }
 
 impl ModelFormat {
+    /// [`ModelFormat::check`] for the columns of the training data.
+    pub fn check_schema(self, schema: &crate::data::Schema) -> Result<()> {
+        if self == ModelFormat::Libsvm && schema.preparation.is_some() {
+            return Err(Error::model(
+                "LIBSVM's format cannot hold how the model prepares a table (its text, its gaps \
+                 or the columns that it leaves out); use the smo format",
+            ));
+        }
+        Ok(())
+    }
+
     /// Refuses a model that this format would change, which can be known before training it.
     pub fn check(self, classes: &[crate::Label], scaled: bool) -> Result<()> {
         let unfit = classes.iter().find(|c| libsvm::whole_label(c).is_none());

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::binary::{Decoder, Encoder, damaged};
+use super::binary::{Decoder, Encoder, code, damaged};
+use super::preparation;
 use crate::formats::BUFFER_BYTES;
 use crate::formats::source::Input;
 use crate::{
@@ -12,15 +13,12 @@ use crate::{
 
 /// The first line is this and the version.
 pub(super) const SIGNATURE: &[u8] = b"smo model ";
-const VERSION: u32 = 1;
+/// The newest version. It is written only for a model with a preparation, which the first lacks.
+const VERSION: u32 = 2;
 
 // A value's code is its place in its list, so these lists only ever grow at the end.
 const TASKS: [Task; 5] = [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
 const SCALES: [Scale; 3] = [Scale::None, Scale::Standard, Scale::Range];
-
-fn code<T: PartialEq>(choices: &[T], value: T) -> u8 {
-    choices.iter().take_while(|c| **c != value).count() as u8
-}
 
 pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
     // The body is measured first and then sent a piece at a time, so that saving needs no copy.
@@ -41,7 +39,8 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
     };
     Encoder::run(&mut send, |e| {
         e.bytes(SIGNATURE);
-        e.bytes(format!("{VERSION}\n").as_bytes());
+        let version = if parts.schema.preparation.is_some() { VERSION } else { 1 };
+        e.bytes(format!("{version}\n").as_bytes());
         e.count(length);
         encode(parts, e);
         let (values, starts, columns) = vectors.arrays();
@@ -91,6 +90,7 @@ fn encode(parts: &ModelParts, e: &mut Encoder) {
     e.byte(schema.zero_based);
     e.option(schema.label_column, Encoder::count);
     e.list(&schema.ignored_columns, |e, &column| e.count(column));
+    schema.preparation.iter().for_each(|known| preparation::encode(known, e));
     e.option(parts.summary, |e, s| {
         e.count(s.rows);
         e.reals(&[s.c, s.nu, s.tube, s.tolerance, s.objective, s.kkt_gap]);
@@ -104,7 +104,7 @@ pub(super) fn read(mut input: Input) -> Result<ModelParts> {
     const LONGEST_HEAD: usize = 32;
     let mut file = Vec::new();
     read_up_to(LONGEST_HEAD, &mut input, &mut file)?;
-    let (start, length) = head(&file)?;
+    let (version, start, length) = head(&file)?;
     let size = length.saturating_add(start + 4);
     read_up_to(size.saturating_add(1), &mut input, &mut file)?;
     if file.len() < size {
@@ -120,7 +120,7 @@ pub(super) fn read(mut input: Input) -> Result<ModelParts> {
         return Err(damaged("its checksum does not match"));
     }
     let mut body = Decoder(&content[start..]);
-    let parts = decode(&mut body)?;
+    let parts = decode(&mut body, version)?;
     match body.0 {
         [] => Ok(parts),
         _ => Err(damaged("it has bytes that belong to nothing")),
@@ -141,25 +141,25 @@ fn read_up_to(size: usize, input: &mut Input, file: &mut Vec<u8>) -> Result<()> 
     Ok(())
 }
 
-/// Where the body starts, and its length.
-fn head(file: &[u8]) -> Result<(usize, usize)> {
+/// The version, where the body starts, and its length.
+fn head(file: &[u8]) -> Result<(u32, usize, usize)> {
     let rest = &file[SIGNATURE.len()..];
     let (digits, rest) = rest.split_at(rest.iter().take_while(|b| b.is_ascii_digit()).count());
     match (String::from_utf8_lossy(digits).parse(), rest) {
-        (Ok(newer @ 2..), _) => Err(Error::model(format!(
+        (Ok(newer), _) if newer > VERSION => Err(Error::model(format!(
             "the file has version {newer} of the model format, which is newer than version \
              {VERSION} that this release reads; upgrade smo"
         ))),
-        (Ok(VERSION), [b'\n', rest @ ..]) if rest.len() >= 8 => {
-            Ok((file.len() - rest.len() + 8, Decoder(rest).count()?))
+        (Ok(version @ 1..), [b'\n', rest @ ..]) if rest.len() >= 8 => {
+            Ok((version, file.len() - rest.len() + 8, Decoder(rest).count()?))
         }
-        (_, []) | (Ok(VERSION), [b'\n', ..]) => Err(Error::model("the file is cut short")),
+        (_, []) | (Ok(1..), [b'\n', ..]) => Err(Error::model("the file is cut short")),
         (_, [b'\r', ..]) => Err(damaged("its line ends were converted, as if it were text")),
         _ => Err(damaged("its first line has no known version")),
     }
 }
 
-fn decode(d: &mut Decoder) -> Result<ModelParts> {
+fn decode(d: &mut Decoder, version: u32) -> Result<ModelParts> {
     let task = d.choice(&TASKS)?;
     // Fields are read in the order in which they are written here.
     Ok(ModelParts {
@@ -179,6 +179,7 @@ fn decode(d: &mut Decoder) -> Result<ModelParts> {
             zero_based: d.flag()?,
             label_column: d.option(Decoder::count)?,
             ignored_columns: d.list(Decoder::count)?,
+            preparation: (version >= 2).then(|| preparation::decode(d)).transpose()?,
         },
         summary: d.option(|d| {
             Ok(Summary {

@@ -2,21 +2,22 @@
 
 mod scores;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use smo::formats::{PredictionStyle, PredictionWriter};
-use smo::{Control, Error, Model, Prediction, Result, Rows, Targets};
+use smo::{Control, Dataset, Error, Model, Prediction, Result, Rows, Targets};
 
-use crate::Manner;
 use crate::destination::{self, Kind};
 use crate::input::{self, Input};
 use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::streams::{failure, is_dash};
+use crate::{Manner, describe};
 use scores::Scores;
 
 /// Predict each row, and score the predictions if the rows have labels
@@ -27,6 +28,7 @@ Without OUTPUT, labelled rows get only their scores, and other rows their predic
 Examples:
   smo predict test.csv model.smo                  How good is the model?
   smo predict new.csv model.smo labels.txt        One prediction a line
+  smo predict --keep id new.csv model.smo out.csv
   smo predict --probabilities new.csv model.smo out.csv
   cat new.csv | smo predict - model.smo - | sort | uniq -c")]
 pub struct Predict {
@@ -48,6 +50,9 @@ pub struct Predict {
     /// Write labels as spreadsheet cells, as for an OUTPUT that ends in .csv
     #[arg(long)]
     csv: bool,
+    /// Write these columns' cells before each prediction, as CSV with a header
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    keep: Vec<String>,
     #[command(flatten)]
     manner: Manner,
 }
@@ -74,17 +79,21 @@ impl Predict {
             check_probabilities(&model)?;
         }
         let control = Control { threads: manner.threads, ..Control::default() };
-        let mut batches = self.input.batches(&model, &control)?;
+        let mut batches = self.input.batches_keeping(&self.keep, &model, &control)?;
         let mut next = batches.next_batch(&control)?;
 
-        let unlabelled = (next.iter()).all(|batch| matches!(batch.targets(), Targets::None));
-        let wanted = unlabelled || style != PredictionStyle::default();
+        let unlabelled = (next.iter()).all(|batch| {
+            matches!(batch.targets(), Targets::None) && batch.partial_targets().is_none()
+        });
+        let wanted = unlabelled || !self.keep.is_empty() || style != PredictionStyle::default();
         let usual = (wanted && !manner.json).then_some(Path::new("-"));
         let destination = self.output.as_deref().or(usual);
         let on_stdout = destination.is_some_and(is_dash);
         let mut output = destination.map(|to| Output::create(Some(to))).transpose()?;
         let name = output.as_ref().map(|o| o.name.clone()).unwrap_or_default();
-        let start = |output| PredictionWriter::new(Output::writer(output), &model, style);
+        let start = |output| {
+            PredictionWriter::beside(batches.kept(), Output::writer(output), &model, style)
+        };
         let mut writer = (output.as_mut().map(start).transpose()).map_err(failure(&name))?;
 
         let progress = Progress::rows("predicting", manner.quiet || on_stdout);
@@ -93,10 +102,15 @@ impl Predict {
             let start = Instant::now();
             let answers = answer(&model, batch.rows(), style, &control)?;
             time += start.elapsed();
-            scores.add(&batch, &answers.predictions)?;
+            scores.add(&batch.labelled(), &of_labelled(&batch, &answers.predictions))?;
             if let Some(writer) = &mut writer {
                 let (values, probabilities) = (&answers.decision_values, &answers.probabilities);
-                let written = writer.write(&answers.predictions, values, probabilities);
+                let written = writer.write_beside(
+                    batches.kept(),
+                    &answers.predictions,
+                    values,
+                    probabilities,
+                );
                 written.map_err(failure(&name))?;
             }
             rows += batch.rows().len() as u64;
@@ -107,12 +121,15 @@ impl Predict {
         drop(progress);
         output.map(Output::finish).transpose()?;
 
+        let notes = batches.notes();
+        notes.lines().iter().for_each(|line| manner.hint(line));
         if unlabelled && on_stdout {
             return Ok(());
         }
         let mut report = Report::default();
         report.fact("rows", rows);
         scores.describe(&mut report, manner);
+        describe::notes(&mut report, &notes);
         report.json_only("predict_seconds", time.as_secs_f64());
         manner.report(report, on_stdout)
     }
@@ -124,6 +141,14 @@ impl Predict {
             probabilities: self.probabilities || self.b == Some(true),
         }
     }
+}
+
+/// Of `answers` in equal shares for the rows of `batch`, those for [`Dataset::labelled`].
+fn of_labelled<'a, T: Clone>(batch: &Dataset, answers: &'a [T]) -> Cow<'a, [T]> {
+    let share = answers.len() / batch.rows().len();
+    batch.partial_targets().map_or(answers.into(), |(rows, _)| {
+        rows.iter().flat_map(|&row| &answers[row as usize * share..][..share]).cloned().collect()
+    })
 }
 
 fn check_probabilities(model: &Model) -> Result<()> {

@@ -71,10 +71,13 @@ impl Train {
         let destination = self.model.as_deref();
         check_destination(destination, &self.input, &self.row_weights, manner)?;
         let source = input::open(&self.input.data)?;
-        let data = (self.row_weights).apply(self.input.read(source, &params, manner)?)?;
+        let data = self.input.read(source, self.row_weights.options(&params), manner)?;
+        let data = self.row_weights.apply(data)?;
+        data.notes().lines().iter().for_each(|line| manner.hint(line));
         let classes = classes(&data, &params)?;
         if destination.is_some() {
             self.format.check(&classes, params.scale != Scale::None)?;
+            self.format.check_schema(data.schema())?;
         }
         self.advise(&data, &classes, &params);
 
@@ -103,6 +106,7 @@ impl Train {
         if let Some((validation, _)) = validation {
             report.fact(describe::score_key(params.task), validation.score);
         }
+        describe::notes(&mut report, data.notes());
         report.fact("fit_seconds", seconds);
         manner.report(report, destination.is_some_and(is_dash))
     }

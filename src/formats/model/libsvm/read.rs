@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
 use crate::formats::model::arrays::{LibsvmArrays, coefficient_rows};
+use crate::formats::place::Place;
 use crate::formats::{counted, quoted};
 use crate::kernel::Kernel;
 use crate::limits;
@@ -34,12 +35,12 @@ impl Header {
                 }
                 _ if !lines.is_ended() => return Err(cut_short()),
                 None if word == b"SV" => return Ok(Self(keys)),
-                None => return Err(lines.fault(format!(" has an unknown key, {}", quoted(word)))),
+                None => return Err(lines.fault(format!("has an unknown key, {}", quoted(word)))),
                 Some(key) => {
                     let line =
                         (lines.number(), limits::collect(values.len(), values.iter().copied())?);
                     if keys.insert(key, line).is_some() {
-                        return Err(lines.fault(format!(" repeats {key}")));
+                        return Err(lines.fault(format!("repeats {key}")));
                     }
                 }
             }
@@ -63,7 +64,7 @@ impl Header {
                 .filter(|f| f.len() <= limits::LABEL_BYTES)
                 .and_then(|f| f.parse().ok());
             values.push(value.ok_or_else(|| {
-                Error::model(format!("line {line}: {key} cannot be {}", quoted(field)))
+                Place::line(*line).blame(format!("line {line}: {key} cannot be {}", quoted(field)))
             })?);
         }
         Ok(Some(values))
@@ -158,9 +159,9 @@ fn read_vectors(
         if rest.trim_ascii().is_empty() {
             continue;
         } else if !lines.is_ended() {
-            return Err(lines.fault(" has no end: the file is cut short"));
+            return Err(lines.fault("has no end: the file is cut short"));
         } else if found == total {
-            return Err(lines.fault(format!(" is past the {total} support vectors of total_sv")));
+            return Err(lines.fault(format!("is past the {total} support vectors of total_sv")));
         }
         for (column, coefficients) in (1..).zip(&mut *sv_coef) {
             let field;
@@ -168,7 +169,9 @@ fn read_vectors(
             limits::reserve(coefficients, 1)?;
             coefficients.push(fast_float2::parse(field).map_err(|_| {
                 let field = quoted(field);
-                lines.fault(format!(", column {column} is not a coefficient: {field}"))
+                Place::column(column - 1, "")
+                    .on(lines.number())
+                    .fault(format!("is not a coefficient: {field}"))
             })?);
         }
         if kernel == Kernel::Precomputed {

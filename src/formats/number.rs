@@ -1,5 +1,8 @@
 //! Numbers as people and spreadsheets spell them.
 
+/// The spaces that may stand between thousands: plain, no-break, narrow and thin.
+pub(super) const GROUPING_SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
+
 /// The marks that a file has shown to be decimal marks. They settle `1,234` and `1.234`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Notation {
@@ -76,7 +79,7 @@ impl Notation {
             return Spelled::Empty;
         } else if cell.eq_ignore_ascii_case(b"true") || cell.eq_ignore_ascii_case(b"false") {
             return Spelled::Number(f64::from(cell.len() == 4));
-        } else if cell.len() > room.len() {
+        } else if cell.len() > room.len() || cell[0].is_ascii_alphabetic() {
             return Spelled::of_plain(cell);
         }
         let (sign, digits) = match cell {
@@ -85,6 +88,11 @@ impl Notation {
             [0xe2, 0x88, 0x92, digits @ ..] => (b'-', digits),
             _ => (b'+', cell),
         };
+        let is_spaced = digits.iter().take(4).any(|&byte| byte == b' ' || !byte.is_ascii());
+        if is_spaced {
+            let signed = |number: f64| Spelled::Number(if sign == b'-' { -number } else { number });
+            return spaced(digits, &mut room).map_or(Spelled::Text, signed);
+        }
         let is_mark = |byte: &u8| matches!(byte, b'.' | b',');
         let last = digits.iter().rposition(is_mark);
         let decimal = match last {
@@ -116,6 +124,25 @@ impl Notation {
             (spelled, _) => spelled,
         }
     }
+}
+
+/// The number that `digits` spell with spaces between thousands, as in `1 234,5`.
+fn spaced(digits: &[u8], room: &mut [u8]) -> Option<f64> {
+    let text = str::from_utf8(digits).ok()?;
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
+    let mut groups = whole.split(GROUPING_SPACES);
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let first = groups.next()?;
+    let is_grouped = is_digits(first)
+        && first.len() <= 3
+        && !first.starts_with('0')
+        && groups.all(|group| group.len() == 3 && is_digits(group));
+    if !is_grouped || !is_digits(fraction) {
+        return None;
+    }
+    let plain = whole.bytes().filter(u8::is_ascii_digit).chain([b'.']).chain(fraction.bytes());
+    let length = room.iter_mut().zip(plain).map(|(to, from)| *to = from).count();
+    fast_float2::parse(&room[..length]).ok()
 }
 
 /// Whether `digits` could be a whole number in groups of three, such as `12,345` or `1.234.567`.

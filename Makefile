@@ -2,7 +2,8 @@ CARGO ?= cargo
 PREFIX ?= /usr/local
 BUILD := $(or $(CARGO_TARGET_DIR),target)
 VERSION := $(shell sed -n '/^version = /{s/.*"\(.*\)"/\1/p;q;}' Cargo.toml)
-SONAME := libsmo.so.$(firstword $(subst ., ,$(VERSION)))
+# It changes only when a program compiled against an earlier smo.h would break.
+SONAME := libsmo.so.1
 SOURCES := Cargo.toml Cargo.lock build.rs packaging/link $(wildcard packaging/*.map) $(shell find src -type f)
 export PREFIX DESTDIR BINDIR LIBDIR INCLUDEDIR BUILD VERSION SONAME
 

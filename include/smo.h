@@ -50,6 +50,10 @@ typedef enum smo_status {
    * The system refused memory that the call cannot do without.
    */
   SMO_OUT_OF_MEMORY = 8,
+  /**
+   * Training reached `max_steps` before the tolerance, and gave the unfinished model.
+   */
+  SMO_STEP_LIMIT = 9,
 } smo_status;
 
 #ifdef __cplusplus
@@ -199,6 +203,8 @@ typedef struct smo_model smo_model;
  *
  * Dense: `values` has `count * features` numbers, row by row, and `starts` is NULL.
  * Sparse (CSR): row `i` is entries `starts[i]` up to `starts[i + 1]` of `columns` and `values`.
+ *
+ * Start from `smo_dense` or an initialiser, so that the fields that you do not use are zero.
  */
 typedef struct smo_rows {
   /**
@@ -221,6 +227,30 @@ typedef struct smo_rows {
    * Sparse only: each value's column, from 0 and rising within a row.
    */
   const uint32_t *columns;
+  /**
+   * In place of `values`.
+   */
+  const float *floats;
+  /**
+   * With `columns32`, in place of `starts` and `columns`.
+   */
+  const int32_t *starts32;
+  /**
+   * See `starts32`.
+   */
+  const int32_t *columns32;
+  /**
+   * With `columns64`, in place of `starts` and `columns`.
+   */
+  const int64_t *starts64;
+  /**
+   * See `starts64`.
+   */
+  const int64_t *columns64;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[2];
 } smo_rows;
 
 /**
@@ -266,7 +296,7 @@ typedef struct smo_params {
    */
   double coef0;
   /**
-   * The cost of an error, for C-SVC and both regressions; 1.
+   * The cost of an error, for C-SVC and both regressions; 1. `INFINITY` asks for a hard margin.
    */
   double c;
   /**
@@ -309,6 +339,18 @@ typedef struct smo_params {
    * Whether settled rows are set aside while solving; true.
    */
   bool shrinking;
+  /**
+   * Whether a `gamma` of 0 means 1 / (features * the variance of all values); false.
+   */
+  bool gamma_by_variance;
+  /**
+   * The most steps for each decision function; 0, for no limit. See `SMO_STEP_LIMIT`.
+   */
+  uint64_t max_steps;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[16];
 } smo_params;
 
 /**
@@ -336,7 +378,50 @@ typedef struct smo_read_options {
    * `SMO_DETECT`, `SMO_WITH_HEADER` or `SMO_WITHOUT_HEADER`.
    */
   int header;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[8];
 } smo_read_options;
+
+/**
+ * One decision function: f(x) = the sum of `coefficients[i]` * K(x, support vector `vectors[i]`),
+ * less `b`. The arrays live as long as the model.
+ */
+typedef struct smo_decision {
+  /**
+   * The index of the class that negative values stand for; 0 unless the model classifies.
+   */
+  size_t earlier_class;
+  /**
+   * The index of the class that positive values stand for; 0 unless the model classifies.
+   */
+  size_t later_class;
+  /**
+   * The length of both arrays.
+   */
+  size_t count;
+  /**
+   * Rising row numbers in `smo_model_support_vectors`.
+   */
+  const uint32_t *vectors;
+  /**
+   * A coefficient for each of them.
+   */
+  const double *coefficients;
+  /**
+   * The offset.
+   */
+  double b;
+  /**
+   * The solver's steps; 0 for a model from a file, which does not keep them.
+   */
+  uint64_t steps;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[4];
+} smo_decision;
 
 /**
  * What a model is. A number that it lacks, or that LIBSVM's files do not keep, is NaN.
@@ -410,6 +495,10 @@ typedef struct smo_model_info {
    * Regression with `probability`: the scale of a Laplace distribution of the errors.
    */
   double error_scale;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[16];
 } smo_model_info;
 
 /**
@@ -434,6 +523,10 @@ typedef struct smo_control {
    * Handed to both callbacks.
    */
   void *context;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[4];
 } smo_control;
 
 /**
@@ -464,6 +557,10 @@ typedef struct smo_grid {
    * How many there are.
    */
   size_t tube_count;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[8];
 } smo_grid;
 
 #ifdef __cplusplus
@@ -559,6 +656,48 @@ smo_status smo_data_read_for(const struct smo_model *model,
                              struct smo_data **data);
 
 /**
+ * Fills in `*decision` with decision function `index`, in the order of `smo_decision_values`.
+ *
+ * # Safety
+ * `model` has not been freed.
+ */
+smo_status smo_model_decision(const struct smo_model *model,
+                              size_t index,
+                              struct smo_decision *decision);
+
+/**
+ * The support vectors, after scaling, grouped by class. For NULL, rows that every call refuses.
+ *
+ * # Safety
+ * The arrays live as long as `model`.
+ */
+struct smo_rows smo_model_support_vectors(const struct smo_model *model);
+
+/**
+ * The training row, from 0, that each support vector is; or NULL for a model from a file.
+ *
+ * # Safety
+ * The array lives as long as `model`.
+ */
+const uint32_t *smo_model_support_rows(const struct smo_model *model);
+
+/**
+ * The scaling: before the kernel, feature `j` becomes `(x - shifts[j]) * factors[j]`.
+ *
+ * # Safety
+ * Both arrays have room for the model's `features`.
+ */
+smo_status smo_model_scaling(const struct smo_model *model, double *shifts, double *factors);
+
+/**
+ * The name of feature `index` (from 0), or NULL if there is no such feature or it has no name.
+ *
+ * # Safety
+ * The text lives as long as `model`.
+ */
+const char *smo_model_feature_name(const struct smo_model *model, size_t index);
+
+/**
  * Fills in `*info`.
  *
  * # Safety
@@ -568,6 +707,7 @@ smo_status smo_model_describe(const struct smo_model *model, struct smo_model_in
 
 /**
  * The label of class `index` (from 0) as it was written, or NULL if there is no such class.
+ * `smo_predict_classes` gives such indices.
  *
  * # Safety
  * The text lives as long as `model`.
@@ -641,7 +781,7 @@ struct smo_params smo_default_params(void);
 
 /**
  * Predicts each row: a regression value, +1 or -1 for one-class, or a class's label. If the labels
- * are not all numbers, a class is given as its index for `smo_model_label`.
+ * are not all numbers, a class is given as in `smo_predict_classes`.
  *
  * Dense rows must be as wide as the training rows, unless those were sparse.
  *
@@ -663,6 +803,17 @@ smo_status smo_predict_row(const struct smo_model *model,
                            const double *row,
                            size_t features,
                            double *prediction);
+
+/**
+ * Predicts each row's class, as its index for `smo_model_label`, whatever the labels are.
+ *
+ * # Safety
+ * `classes` has room for `rows.count` values. `control` may be NULL.
+ */
+smo_status smo_predict_classes(const struct smo_model *model,
+                               struct smo_rows rows,
+                               const struct smo_control *control,
+                               size_t *classes);
 
 /**
  * Predicts each row's class, as the text of its label.
@@ -708,7 +859,13 @@ smo_status smo_probabilities(const struct smo_model *model,
 struct smo_rows smo_dense(const double *values, size_t count, size_t features);
 
 /**
+ * `smo_dense` for `float`. The results are those of the same values as `double`.
+ */
+struct smo_rows smo_dense_float(const float *floats, size_t count, size_t features);
+
+/**
  * Trains a model, whose KKT gap has been checked against the data. It keeps no pointer to `data`.
+ * After `SMO_STEP_LIMIT`, `*model` is the unfinished model.
  *
  * # Safety
  * `params` and `control` may be NULL, for the defaults. Free `*model` with `smo_model_free`.
@@ -717,6 +874,19 @@ smo_status smo_train(const struct smo_data *data,
                      const struct smo_params *params,
                      const struct smo_control *control,
                      struct smo_model **model);
+
+/**
+ * `smo_train`, starting from the solution in an `earlier` model of the same task. That saves time
+ * when the rows or the parameters have changed a little.
+ *
+ * # Safety
+ * As for `smo_train`. `earlier` may be NULL.
+ */
+smo_status smo_train_from(const struct smo_data *data,
+                          const struct smo_params *params,
+                          const struct smo_model *earlier,
+                          const struct smo_control *control,
+                          struct smo_model **model);
 
 /**
  * Cross-validates over `folds` folds, stratified by class and seeded by `params->seed`.

@@ -49,6 +49,10 @@ typedef enum smo_status {
    * The system refused memory that the call cannot do without.
    */
   SMO_OUT_OF_MEMORY = 8,
+  /**
+   * Training reached `max_steps` before the tolerance, and gave the unfinished model.
+   */
+  SMO_STEP_LIMIT = 9,
 } smo_status;
 
 #ifdef __cplusplus

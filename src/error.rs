@@ -35,6 +35,12 @@ pub enum Error {
         /// The likely cause, and what to change.
         advice: String,
     },
+    /// Training reached [`Params::max_steps`](crate::Params::max_steps) before the tolerance.
+    #[error("training reached its limit on steps before it converged")]
+    StepLimit {
+        /// The model as it stood. Its summary has the KKT gap that is left.
+        model: Box<crate::model::Model>,
+    },
     /// The caller's cancellation callback returned true.
     #[error("cancelled")]
     Cancelled,

@@ -37,9 +37,11 @@ pub mod classic;
 mod control;
 mod data;
 mod error;
+#[cfg(any(feature = "c-api", feature = "libsvm"))]
 #[doc(hidden)]
 pub mod ffi;
 pub mod formats;
+mod interop;
 mod kernel;
 pub mod limits;
 mod memory;
@@ -51,8 +53,8 @@ mod tune;
 
 pub use control::Control;
 pub use data::{
-    Case, Classes, Column, ColumnNote, ColumnScale, Dataset, Encoding, Label, Notes, Preparation,
-    Row, Rows, Scale, Scaling, Schema, Targets, Treatment,
+    Case, Classes, Column, ColumnNote, ColumnScale, CsrIndex, Dataset, Encoding, Float, Label,
+    Notes, Preparation, Row, Rows, Scale, Scaling, Schema, Targets, Treatment,
 };
 pub use error::{Error, Fault, Result};
 pub use kernel::Kernel;
@@ -62,5 +64,5 @@ pub use kernel::probe::single_precision_sums;
 pub use model::{
     Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
 };
-pub use train::{KernelKind, Params, train, train_with};
+pub use train::{Classic, KernelKind, Params, train, train_from, train_with};
 pub use tune::{Grid, Trial, Tuned, Validation, cross_validate, folds, tune};

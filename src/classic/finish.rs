@@ -121,6 +121,7 @@ fn solve(
             unit: Unit::One,
             shrinking: true,
             patience: Patience::Full,
+            max_steps: u64::MAX,
         };
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control { threads: 1, ..*control };

@@ -1,8 +1,11 @@
 //! Feature rows, dense or sparse, borrowed or owned.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::array::Array;
+use super::row::{Floats, Row, StoredRow};
 use crate::memory::{Buffer, Footprint};
 use crate::{Error, Result, limits};
 
@@ -15,37 +18,78 @@ const COLUMN_BYTES: usize = 64;
 pub struct Rows<'a> {
     count: usize,
     features: usize,
-    values: Array<'a, f64>,
+    values: Values<'a>,
     /// Both are empty for dense rows.
     starts: Array<'a, usize>,
     columns: Array<'a, u32>,
 }
 
-/// One row of [`Rows`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Row<'a> {
-    /// A value for each column.
-    Dense(&'a [f64]),
-    /// Rising columns and their values; the rest are zero.
-    Sparse(&'a [u32], &'a [f64]),
+#[derive(Clone, Debug)]
+pub(crate) enum Values<'a> {
+    F64(Array<'a, f64>),
+    /// With the copy that [`Rows::row`] makes.
+    F32(Cow<'a, [f32]>, OnceLock<Vec<f64>>),
+}
+
+impl<'a> Values<'a> {
+    pub(super) fn of_f32(values: Cow<'a, [f32]>) -> Self {
+        Self::F32(values, OnceLock::new())
+    }
+
+    #[inline(always)]
+    fn floats(&self) -> Floats<'_> {
+        match self {
+            Self::F64(values) => Floats::F64(values),
+            Self::F32(values, _) => Floats::F32(values),
+        }
+    }
+
+    #[inline(always)]
+    fn widened(&self) -> &[f64] {
+        match self {
+            Self::F64(values) => values,
+            Self::F32(values, copy) => {
+                copy.get_or_init(|| values.iter().map(|&v| v.into()).collect())
+            }
+        }
+    }
+}
+
+impl From<Buffer<f64>> for Values<'_> {
+    fn from(values: Buffer<f64>) -> Self {
+        Self::F64(values.into())
+    }
+}
+
+impl PartialEq for Values<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.floats() == other.floats()
+    }
 }
 
 impl<'a> Rows<'a> {
     /// Rows of `features` values each, one after another.
     pub fn dense(values: impl Into<Cow<'a, [f64]>>, features: usize) -> Result<Self> {
-        Self::of_dense(Array::Given(values.into()), features)
+        Self::of_dense(Values::F64(Array::Given(values.into())), features)
+    }
+
+    /// [`Rows::dense`] for `f32`. Training and prediction read the values where they lie, and give
+    /// the results of the same values as `f64`.
+    pub fn dense_f32(values: impl Into<Cow<'a, [f32]>>, features: usize) -> Result<Self> {
+        Self::of_dense(Values::of_f32(values.into()), features)
     }
 
     #[inline]
-    pub(crate) fn of_dense(values: Array<'a, f64>, features: usize) -> Result<Self> {
-        if features == 0 || !values.len().is_multiple_of(features) {
+    pub(crate) fn of_dense(values: Values<'a>, features: usize) -> Result<Self> {
+        if features == 0 || !values.floats().len().is_multiple_of(features) {
             return Err(Error::data(format!(
                 "{} values do not make rows of {features} features",
-                values.len()
+                values.floats().len()
             )));
         }
         let (starts, columns) = (Array::EMPTY, Array::EMPTY);
-        Self { count: values.len() / features, features, values, starts, columns }.checked()
+        Self { count: values.floats().len() / features, features, values, starts, columns }
+            .checked()
     }
 
     /// Compressed sparse rows: row `i` is entries `starts[i]..starts[i + 1]` of `columns` and
@@ -57,18 +101,18 @@ impl<'a> Rows<'a> {
         features: usize,
     ) -> Result<Self> {
         let (starts, columns) = (Array::Given(starts.into()), Array::Given(columns.into()));
-        Self::of_sparse(starts, columns, Array::Given(values.into()), features)
+        Self::of_sparse(starts, columns, Values::F64(Array::Given(values.into())), features)
     }
 
     pub(crate) fn of_sparse(
         starts: Array<'a, usize>,
         columns: Array<'a, u32>,
-        values: Array<'a, f64>,
+        values: Values<'a>,
         features: usize,
     ) -> Result<Self> {
-        if columns.len() != values.len()
+        if columns.len() != values.floats().len()
             || starts.first() != Some(&0)
-            || starts.last() != Some(&values.len())
+            || starts.last() != Some(&values.floats().len())
             || !starts.is_sorted()
         {
             return Err(Error::data(
@@ -79,12 +123,13 @@ impl<'a> Rows<'a> {
             let columns = &columns[range[0]..range[1]];
             if !columns.is_sorted_by(|a, b| a < b) {
                 return Err(Error::data(format!(
-                    "the columns of row {row} are repeated or not in rising order"
+                    "the columns of row {row} are negative, repeated or not in rising order"
                 )));
             }
-            if let Some(column) = columns.last().filter(|&&last| last as usize >= features) {
+            if let Some(&column) = columns.last().filter(|&&last| last as usize >= features) {
                 return Err(Error::data(format!(
-                    "row {row} has column {column}, but there are {features} features"
+                    "row {row} has column {}, but there are {features} features",
+                    column.cast_signed()
                 )));
             }
         }
@@ -102,10 +147,14 @@ impl<'a> Rows<'a> {
         limits::check(self.count, limits::ROWS, "rows")?;
         limits::check(self.features, limits::FEATURES, "features")?;
         // No early exit, so that the usual case runs in vector registers.
-        if self.values.iter().fold(true, |all, v| all & v.is_finite()) {
+        let is_finite = match self.values.floats() {
+            Floats::F64(values) => values.iter().fold(true, |all, v| all & v.is_finite()),
+            Floats::F32(values) => values.iter().fold(true, |all, v| all & v.is_finite()),
+        };
+        if is_finite {
             return Ok(self);
         }
-        let (row, column) = (self.iter().enumerate())
+        let (row, column) = (self.stored_rows().enumerate())
             .find_map(|(i, row)| Some((i, row.entries().find(|(_, v)| !v.is_finite())?.0)))
             .unwrap_or_default();
         Err(Error::data(format!("row {row}, column {column} is not a finite number")))
@@ -133,7 +182,7 @@ impl<'a> Rows<'a> {
 
     /// The number of values held, zeros included if they are stored.
     pub fn stored_values(&self) -> usize {
-        self.values.len()
+        self.values.floats().len()
     }
 
     /// What training on these rows takes, or predicting with them as support vectors.
@@ -141,95 +190,72 @@ impl<'a> Rows<'a> {
         let (values, starts, columns) = self.arrays();
         Footprint {
             vectors: ROW_BYTES * self.count + COLUMN_BYTES * self.features.min(values.len()),
-            copy: size_of_val(values) + size_of_val(starts) + size_of_val(columns),
+            copy: values.len() * size_of::<f64>() + size_of_val(starts) + size_of_val(columns),
         }
     }
 
     /// The arrays that the rows were made from: the values, and if sparse the starts and columns.
     #[inline]
-    pub(crate) fn arrays(&self) -> (&[f64], &[usize], &[u32]) {
-        (&self.values, &self.starts, &self.columns)
+    pub(crate) fn arrays(&self) -> (Floats<'_>, &[usize], &[u32]) {
+        (self.values.floats(), &self.starts, &self.columns)
     }
 
-    /// Row `i`, which must exist.
+    /// All stored values. See [`Rows::row`] for rows of `f32`.
+    pub(crate) fn widened_values(&self) -> &[f64] {
+        self.values.widened()
+    }
+
+    /// Row `i`, which must exist. For rows of `f32`, the first call makes an `f64` copy of them all.
     #[inline]
     pub fn row(&self, i: usize) -> Row<'_> {
-        let (values, starts, columns) = self.arrays();
-        if starts.is_empty() {
-            return Row::Dense(&values[i * self.features..][..self.features]);
-        }
-        let range = starts[i]..starts[i + 1];
-        Row::Sparse(&columns[range.clone()], &values[range])
+        self.stored_row(i).with_values(&self.widened_values()[self.range(i)])
     }
 
-    /// Every row, in order.
+    /// Every [`Rows::row`], in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
         (0..self.count).map(|i| self.row(i))
     }
 
-    /// A copy of the given rows.
+    #[inline(always)]
+    fn range(&self, i: usize) -> Range<usize> {
+        match &self.starts[..] {
+            [] => i * self.features..(i + 1) * self.features,
+            starts => starts[i]..starts[i + 1],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn stored_row(&self, i: usize) -> StoredRow<'_> {
+        let range = self.range(i);
+        StoredRow {
+            columns: self.is_sparse().then(|| &self.columns[range.clone()]),
+            values: match self.values.floats() {
+                Floats::F64(values) => Floats::F64(&values[range]),
+                Floats::F32(values) => Floats::F32(&values[range]),
+            },
+        }
+    }
+
+    pub(crate) fn stored_rows(&self) -> impl ExactSizeIterator<Item = StoredRow<'_>> + Clone {
+        (0..self.count).map(|i| self.stored_row(i))
+    }
+
+    /// A copy of the given rows, in f64.
     pub(crate) fn select(&self, ids: &[u32]) -> Rows<'static> {
-        let rows = || ids.iter().map(|&i| self.row(i as usize));
-        let stored = rows().map(|row| row.values().len()).sum();
-        let mut values = Buffer::lasting(stored);
-        rows().for_each(|row| values.extend_from_slice(row.values()));
+        let rows = || ids.iter().map(|&i| self.stored_row(i as usize));
+        let stored = rows().map(StoredRow::len).sum();
+        let (mut values, mut buffer) = (Buffer::lasting(stored), Vec::new());
+        rows().for_each(|row| values.extend_from_slice(row.widened(&mut buffer).values()));
         let (mut starts, mut columns) = (Buffer::default(), Buffer::default());
         if self.is_sparse() {
             (starts, columns) = (Buffer::lasting(ids.len() + 1), Buffer::lasting(stored));
             starts.push(0);
             for &i in ids {
-                let range = self.starts[i as usize]..self.starts[i as usize + 1];
-                columns.extend_from_slice(&self.columns[range]);
+                columns.extend_from_slice(&self.columns[self.range(i as usize)]);
                 starts.push(columns.len());
             }
         }
         let (values, starts, columns) = (values.into(), starts.into(), columns.into());
         Rows { count: ids.len(), features: self.features, values, starts, columns }
-    }
-}
-
-impl<'a> Row<'a> {
-    /// The stored values.
-    #[inline]
-    pub fn values(self) -> &'a [f64] {
-        match self {
-            Row::Dense(values) | Row::Sparse(_, values) => values,
-        }
-    }
-
-    /// The stored values with their columns, in rising order.
-    #[inline]
-    pub fn entries(self) -> impl ExactSizeIterator<Item = (u32, f64)> + Clone + 'a {
-        (self.values().iter().enumerate()).map(move |(i, &value)| match self {
-            Row::Dense(_) => (i as u32, value),
-            Row::Sparse(columns, _) => (columns[i], value),
-        })
-    }
-
-    /// Whether it stores exactly the first `width` columns.
-    #[inline]
-    pub(crate) fn is_full(self, width: usize) -> bool {
-        match self {
-            Row::Dense(values) => values.len() == width,
-            Row::Sparse(columns, _) => {
-                columns.len() == width
-                    && columns.last().is_none_or(|&last| last as usize + 1 == width)
-            }
-        }
-    }
-
-    /// The value in a column; zero if it is not stored.
-    #[inline]
-    pub fn get(self, column: u32) -> f64 {
-        match self {
-            Row::Dense(values) => values.get(column as usize).copied().unwrap_or(0.0),
-            // A row that leaves nothing out, such as a precomputed kernel's, needs no search.
-            Row::Sparse(columns, values) if columns.get(column as usize) == Some(&column) => {
-                values[column as usize]
-            }
-            Row::Sparse(columns, values) => {
-                columns.binary_search(&column).map_or(0.0, |i| values[i])
-            }
-        }
     }
 }

@@ -7,6 +7,7 @@ use crate::memory::{self, Buffer, Footprint};
 /// How features are scaled before training. Sparse data is never shifted, so zeros stay zeros,
 /// and a table's one-hot features and flags stay 0 or 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scale {
     /// Use the values as they are.
     #[default]
@@ -113,7 +114,7 @@ impl Scaling {
             let weight = data.weight(i as usize);
             if weight > 0.0 {
                 total += weight;
-                for (column, value) in rows.row(i as usize).entries() {
+                for (column, value) in rows.stored_row(i as usize).entries() {
                     spreads.at(column).add(value, weight);
                 }
             }
@@ -156,8 +157,8 @@ impl Scaling {
         rows: &Rows,
         ids: impl Iterator<Item = u32> + Clone,
     ) -> Result<Rows<'static>> {
-        let chosen = ids.map(|id| rows.row(id as usize));
-        let stored = chosen.clone().map(|row| row.values().len()).sum();
+        let chosen = ids.map(|id| rows.stored_row(id as usize));
+        let stored = chosen.clone().map(|row| row.len()).sum();
         let scaled = |(column, value): (u32, f64)| match self.of_column(column) {
             Some(scale) => (value - scale.shift) * scale.factor,
             None => value,

@@ -14,6 +14,14 @@ pub fn count<N: Copy + Display + TryInto<usize>>(value: N, name: &str) -> Result
     value.try_into().map_err(|_| bad_count(value, name))
 }
 
+/// A struct's room for later releases. Anything there is a setting that this one would miss.
+#[inline(always)]
+pub fn reserved(room: &[u64], name: &str) -> Result<(), Failure> {
+    const CAUSE: &str = "has reserved fields that are not zero: initialise the whole struct, \
+                         or link the release that the program was built for";
+    if room.iter().all(|&word| word == 0) { Ok(()) } else { Err(bad_pointer(name, CAUSE)) }
+}
+
 /// The value behind `pointer`.
 ///
 /// # Safety

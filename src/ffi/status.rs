@@ -29,6 +29,8 @@ pub enum smo_status {
     SMO_INTERNAL_ERROR = 7,
     /// The system refused memory that the call cannot do without.
     SMO_OUT_OF_MEMORY = 8,
+    /// Training reached `max_steps` before the tolerance, and gave the unfinished model.
+    SMO_STEP_LIMIT = 9,
 }
 
 /// Why a call from C failed.
@@ -63,6 +65,7 @@ impl From<Error> for Failure {
             Error::Parameter(_) => smo_status::SMO_BAD_ARGUMENT,
             Error::Data(_) | Error::Limit(_) => smo_status::SMO_BAD_DATA,
             Error::NotConverged { .. } => smo_status::SMO_NOT_CONVERGED,
+            Error::StepLimit { .. } => smo_status::SMO_STEP_LIMIT,
             Error::OutOfMemory => smo_status::SMO_OUT_OF_MEMORY,
             Error::Cancelled => smo_status::SMO_CANCELLED,
             Error::Io { .. } => smo_status::SMO_IO_ERROR,

@@ -6,7 +6,7 @@
 use std::f64::consts::LOG2_E;
 
 use super::{Kernel, Real};
-use crate::data::{ColumnMap, Row, Rows};
+use crate::data::{ColumnMap, Rows, StoredRow};
 use crate::memory::Buffer;
 
 /// Rows with at least this share of non-zeros are multiplied as dense ones.
@@ -74,7 +74,7 @@ impl Frame {
         (frame.width, frame.common, frame.cost) = (features, features, features);
         // Standardised counts and codes are sparse again, once their medians are taken away.
         if !is_few && features >= LEAST_SPARSE_WIDTH {
-            let off_centre = |row: Row| {
+            let off_centre = |row: StoredRow| {
                 (0..).zip(&frame.centre).filter(|&(j, &centre)| row.get(j) != centre).count()
             };
             let entries = sampled_mean(rows, off_centre);
@@ -88,7 +88,7 @@ impl Frame {
 
     fn number_slots(&mut self, rows: &Rows) {
         let mut counts = ColumnMap::new(rows, 0u32);
-        for (column, value) in rows.iter().flat_map(Row::entries) {
+        for (column, value) in rows.stored_rows().flat_map(StoredRow::entries) {
             *counts.at(column) += u32::from(value != 0.0);
         }
         let used: Buffer<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
@@ -127,7 +127,7 @@ impl Frame {
             let mut sample = [0.0; CENTRE_SAMPLE];
             let sample = &mut sample[..count];
             for (i, value) in sample.iter_mut().enumerate() {
-                *value = rows.row(i * rows.len() / count).get(column);
+                *value = rows.stored_row(i * rows.len() / count).get(column);
             }
             *sample.select_nth_unstable_by(count / 2, f64::total_cmp).1
         };
@@ -146,7 +146,7 @@ impl Frame {
     }
 
     /// That same sum straight from two rows, for RBF and precomputed kernels.
-    pub(super) fn plain_sum(&self, target: Row, source: Row) -> f64 {
+    pub(super) fn plain_sum(&self, target: StoredRow, source: StoredRow) -> f64 {
         match self.kernel {
             Kernel::Rbf { gamma } => {
                 Kernel::squared_distance(target.entries(), source.entries()) * -gamma * LOG2_E
@@ -197,26 +197,30 @@ impl Frame {
 
 /// The one value other than zero, if there is just one and rows have few enough to count in a byte.
 fn only_value(rows: &Rows) -> Option<f64> {
-    let mut values = rows.iter().flat_map(Row::values).filter(|&&value| value != 0.0);
-    let first = *values.next()?;
+    let mut values = rows
+        .stored_rows()
+        .flat_map(StoredRow::entries)
+        .map(|entry| entry.1)
+        .filter(|&value| value != 0.0);
+    let first = values.next()?;
     const MOST_PER_ROW: usize = 200;
-    let count = values.try_fold(1, |count, &value| (value == first).then_some(count + 1))?;
+    let count = values.try_fold(1, |count, value| (value == first).then_some(count + 1))?;
     (count <= MOST_PER_ROW * rows.len()).then_some(first)
 }
 
 fn is_dense(rows: &Rows) -> bool {
     let enough = DENSE_SHARE * rows.features() as f64;
-    let non_zeros = |row: Row| row.values().iter().filter(|&&value| value != 0.0).count();
+    let non_zeros = |row: StoredRow| row.entries().filter(|entry| entry.1 != 0.0).count();
     // The sample could mislead, but never into a copy far larger than the rows.
     rows.stored_values() as f64 >= enough / 2.0 * rows.len() as f64
         && sampled_mean(rows, non_zeros) >= enough
 }
 
 /// The mean of `count` over an even sample of the rows.
-fn sampled_mean(rows: &Rows, count: impl Fn(Row) -> usize) -> f64 {
+fn sampled_mean(rows: &Rows, count: impl Fn(StoredRow) -> usize) -> f64 {
     const SAMPLE: usize = 128;
     let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
-    sample.clone().map(|i| count(rows.row(i))).sum::<usize>() as f64 / sample.len() as f64
+    sample.clone().map(|i| count(rows.stored_row(i))).sum::<usize>() as f64 / sample.len() as f64
 }
 
 /// An entry of a sparse point costs two multiply-adds, because each needs a load of its own.

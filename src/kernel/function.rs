@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 /// The similarity K(u, v) of two rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kernel {
     /// u·v
     Linear,

@@ -168,8 +168,9 @@ impl<'a> Gram<'a> {
     fn add_linear_sums(&self, terms: &Terms, targets: &[u32], sums: &mut [f64], threads: Threads) {
         let normal = Normal::new(self.rows, &terms.ids, &terms.weights);
         threads.pieces(sums, piece_size(8 * self.cost()), |start, sums| {
+            let mut buffer = Vec::new();
             for (sum, &target) in sums.iter_mut().zip(&targets[start..]) {
-                *sum += normal.dot(self.rows.row(target as usize));
+                *sum += normal.dot(self.rows.stored_row(target as usize).widened(&mut buffer));
             }
         });
     }

@@ -13,9 +13,10 @@ impl Normal {
     /// because with unscaled features w can be 12 digits smaller than its terms.
     pub fn new(rows: &Rows, sources: &[u32], weights: &[f64]) -> Self {
         let (mut sums, mut errors) = (ColumnMap::new(rows, 0.0), ColumnMap::new(rows, 0.0));
+        let mut buffer = Vec::new();
         dispatch!(simd::level(), _simd => {
             for (&source, &weight) in sources.iter().zip(weights) {
-                match rows.row(source as usize) {
+                match rows.stored_row(source as usize).widened(&mut buffer) {
                     Row::Dense(values) => {
                         for ((sum, error), &x) in sums.near_mut().iter_mut().zip(errors.near_mut()).zip(values) {
                             add_exactly(sum, error, weight, x);

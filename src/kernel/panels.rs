@@ -258,7 +258,7 @@ impl<T: Real> Job<'_, T> {
         let row = points.row(target);
         for (sum, &source) in out.iter_mut().zip(&self.ids[chunk.lanes().start..]) {
             if !(*sum < nil && sum.wide().is_finite()) {
-                *sum = T::of(points.frame.plain_sum(row, self.rows.row(source as usize)));
+                *sum = T::of(points.frame.plain_sum(row, self.rows.stored_row(source as usize)));
             }
         }
     }

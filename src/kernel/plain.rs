@@ -68,7 +68,8 @@ impl Gram<'_> {
     }
 
     fn plain_value(&self, target: u32, source: u32) -> f64 {
-        let (target, source) = (self.rows.row(target as usize), self.sources.row(source as usize));
+        let (target, source) =
+            (self.rows.stored_row(target as usize), self.sources.stored_row(source as usize));
         match self.frame.kernel {
             Kernel::Precomputed => self.frame.plain_sum(target, source),
             kernel => kernel.value(target.entries(), source.entries()),

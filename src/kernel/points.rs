@@ -2,7 +2,7 @@
 
 use super::frame::NO_SLOT;
 use super::{Frame, Kernel, Real};
-use crate::data::{Row, Rows};
+use crate::data::{Row, Rows, StoredRow};
 use crate::memory::Few;
 use crate::threads::Threads;
 
@@ -62,9 +62,11 @@ impl<'a, T: Real> Points<'a, T> {
         self.coordinates.fill_zeros(count * width);
         self.squared_lengths.fill_zeros(count);
         let fill = |first: usize, coordinates: &mut [T], lengths: &mut [f64]| {
+            let mut buffer = Vec::new();
             fearless_simd::dispatch!(super::simd::level(), _simd => {
                 for (i, length) in lengths.iter_mut().enumerate() {
-                    let row = rows.row(ids.map_or(first + i, |ids| ids[first + i] as usize));
+                    let row = rows.stored_row(ids.map_or(first + i, |ids| ids[first + i] as usize));
+                    let row = row.widened(&mut buffer);
                     *length = place_dense(frame, row, &mut coordinates[i * width..][..width]);
                 }
             });
@@ -82,7 +84,7 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     fn fill_sparse(&mut self, count: usize) {
-        let stored = (0..count as u32).map(|i| self.row(i).values().len());
+        let stored = (0..count as u32).map(|i| self.row(i).len());
         let room = stored.sum::<usize>().min(count * self.frame.cost);
         self.entries.make_room(room);
         self.bounds.make_room(2 * count + 1);
@@ -141,8 +143,8 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, i: u32) -> Row<'a> {
-        self.rows.row(self.id(i) as usize)
+    pub(super) fn row(&self, i: u32) -> StoredRow<'a> {
+        self.rows.stored_row(self.id(i) as usize)
     }
 
     #[inline(always)]

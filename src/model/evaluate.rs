@@ -165,9 +165,10 @@ impl Job<'_> {
         let ModelParts { vectors, decisions, .. } = self.parts;
         match self.evaluator {
             Evaluator::Normals(normals) => {
-                let pairs = ids.iter().flat_map(|&id| normals.iter().map(move |w| (id, w)));
-                for (sum, (id, normal)) in sums.iter_mut().zip(pairs) {
-                    *sum += normal.dot(rows.row(id as usize));
+                let mut buffer = Vec::new();
+                for (&id, sums) in ids.iter().zip(sums.chunks_mut(normals.len().max(1))) {
+                    let row = rows.stored_row(id as usize).widened(&mut buffer);
+                    sums.iter_mut().zip(normals).for_each(|(sum, normal)| *sum += normal.dot(row));
                 }
             }
             Evaluator::Single(frame, single) => {

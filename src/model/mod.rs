@@ -1,6 +1,7 @@
 //! A trained model, and prediction.
 
 mod evaluate;
+mod inspect;
 mod parts;
 mod probability;
 mod vote;
@@ -8,14 +9,14 @@ mod vote;
 use std::sync::{Mutex, OnceLock};
 
 use evaluate::{Evaluator, Needed};
+pub(crate) use inspect::Training;
 pub use parts::{Decision, ModelParts, Summary, Task};
 pub use probability::{Calibration, Sigmoid};
 pub(crate) use probability::{couple, usual_probability};
 pub use vote::pairs;
 pub(crate) use vote::{first_greatest, pair_count, vote};
 
-use crate::data::{Label, Rows};
-use crate::kernel::Kernel;
+use crate::data::Rows;
 use crate::memory::{self, Buffer};
 use crate::threads::lock;
 use crate::{Control, Error, Result};
@@ -23,6 +24,7 @@ use crate::{Control, Error, Result};
 /// A trained model. Any number of threads can predict with it at once.
 pub struct Model {
     parts: ModelParts,
+    training: Option<Training>,
     /// The support vectors packed for speed, at the first prediction.
     evaluator: OnceLock<Evaluator>,
     /// Held while that is made, which can fail and be tried again.
@@ -31,6 +33,7 @@ pub struct Model {
 
 /// What a model says about one row.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Prediction {
     /// An index into [`Model::classes`].
     Class(usize),
@@ -51,27 +54,11 @@ impl Model {
     /// A model from its parts, if they agree with each other.
     pub fn new(parts: ModelParts) -> Result<Self> {
         parts.check()?;
-        Ok(Self { parts, evaluator: OnceLock::new(), packing: Mutex::new(()) })
+        Ok(Self::unchecked(parts))
     }
 
-    /// Everything that the model holds.
-    pub fn parts(&self) -> &ModelParts {
-        &self.parts
-    }
-
-    /// Takes the model apart.
-    pub fn into_parts(self) -> ModelParts {
-        self.parts
-    }
-
-    /// The classes in order; empty unless it classifies.
-    pub fn classes(&self) -> &[Label] {
-        &self.parts.classes
-    }
-
-    /// The number of columns in the training rows.
-    pub fn features(&self) -> usize {
-        self.parts.vectors.features()
+    fn unchecked(parts: ModelParts) -> Self {
+        Self { parts, training: None, evaluator: OnceLock::new(), packing: Mutex::new(()) }
     }
 
     /// Predicts each row. Dense rows must be as wide as the training rows, unless those were sparse.
@@ -100,6 +87,11 @@ impl Model {
     }
 
     /// Each row's decision values: one per pair of classes, or a single one for other tasks.
+    pub fn decision_function(&self, rows: &Rows) -> Result<Vec<f64>> {
+        self.decision_values(rows, &Control::default())
+    }
+
+    /// [`Model::decision_function`], with a choice of threads and cancellation.
     pub fn decision_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
         let mut all = memory::filled(0.0, rows.len().saturating_mul(self.parts.decisions.len()))?;
         self.evaluate(rows, control, &mut all, |values, out| {
@@ -129,8 +121,13 @@ impl Model {
         }
     }
 
-    /// Each row's most probable class (for one-class, its plain prediction), and each row's
-    /// [`Model::probability_count`] probabilities.
+    /// Each row's [`Model::probability_count`] probabilities.
+    pub fn predict_probabilities(&self, rows: &Rows) -> Result<Vec<f64>> {
+        Ok(self.probabilities(rows, &Control::default())?.1)
+    }
+
+    /// Each row's most probable class (for one-class, its plain prediction), and then
+    /// [`Model::predict_probabilities`], with a choice of threads and cancellation.
     pub fn probabilities(
         &self,
         rows: &Rows,
@@ -172,13 +169,6 @@ impl Model {
         self.decide(values)
     }
 
-    /// A linear model's decision functions, with its scaling folded in.
-    pub fn hyperplanes(&self) -> Option<Vec<Hyperplane>> {
-        let hyperplane = |decision| evaluate::hyperplane(&self.parts, decision);
-        (self.parts.kernel == Kernel::Linear)
-            .then(|| self.parts.decisions.iter().map(hyperplane).collect())
-    }
-
     /// Hands `finish` each row's decision values and that row's equal share of `out`.
     pub(crate) fn evaluate<T: Send>(
         &self,
@@ -199,6 +189,13 @@ impl Model {
             Some(evaluator) => Ok(evaluator),
             None => Evaluator::new(&self.parts).map(|made| self.evaluator.get_or_init(|| made)),
         }
+    }
+}
+
+impl Clone for Model {
+    /// The copy packs its support vectors for itself.
+    fn clone(&self) -> Self {
+        Self { training: self.training.clone(), ..Self::unchecked(self.parts.clone()) }
     }
 }
 

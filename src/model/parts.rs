@@ -7,6 +7,7 @@ use crate::{Error, Result, limits};
 
 /// What a model does, and how its training is posed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Task {
     /// Classification, with the cost C.
     #[default]
@@ -56,6 +57,7 @@ pub struct Decision {
 
 /// How a model was trained. LIBSVM's files do not keep this.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     /// The number of training rows.
     pub rows: usize,

@@ -104,7 +104,7 @@ impl Active {
                 0 => extremes.middle(),
                 _ => total / free as f64,
             };
-            survey.gap = survey.gap.max(extremes.rise - extremes.fall);
+            survey.gap = survey.gap.max(extremes.gap());
             survey.free += free;
             survey.rise = extremes.rise;
         }

@@ -100,10 +100,44 @@ impl Dual {
         self.variables.iter().zip(sums.iter().cycle()).map(gain).sum()
     }
 
+    /// Moves the variables from zero to a feasible point near each row's coefficient in `betas`.
+    pub fn start_near(&mut self, betas: &[f64]) {
+        let (split, to_fill) = (self.second_group.unwrap_or(0), self.to_fill);
+        let mut betas = betas.iter().cycle();
+        let (first, second) = self.variables.split_at_mut(split);
+        for group in [first, second].into_iter().filter(|group| !group.is_empty()) {
+            // Of a row's two variables, only one can move the way of its coefficient.
+            let own = |(v, &beta): (&Variable, &f64)| {
+                if beta * (v.low + v.high) > 0.0 { beta } else { 0.0 }
+            };
+            let wishes = Vec::from_iter(group.iter().zip(&mut betas).map(own));
+            let total = to_fill.copysign(group[0].low + group[0].high);
+            let stretch = Some(total / wishes.iter().sum::<f64>()).filter(|s| s.is_normal());
+            for (variable, wish) in group.iter_mut().zip(wishes) {
+                let (wish, bound) = (wish * stretch.unwrap_or(1.0), variable.low + variable.high);
+                // One that rounding left just short of its bound would take a step of its own.
+                variable.advance(if wish / bound > 1.0 - 1e-9 { bound } else { wish });
+            }
+            let mut excess = total - group.iter().map(|variable| variable.beta).sum::<f64>();
+            for only_free in [true, false] {
+                for variable in group.iter_mut().filter(|v| v.is_free() || !only_free) {
+                    variable.take_up(&mut excess);
+                }
+            }
+        }
+    }
+
     /// Every row's [`Dual::coefficient`].
     pub fn coefficients(&self) -> impl ExactSizeIterator<Item = f64> {
         (0..self.rows.len()).map(|place| self.coefficient(place))
     }
+}
+
+/// The KKT gap of one group of variables, each with its row's sum Kβ.
+pub(crate) fn kkt_gap(variables: impl Iterator<Item = (Variable, f64)>) -> f64 {
+    let mut extremes = Extremes::NONE;
+    variables.for_each(|(variable, sum)| extremes.include(Extremes::of(&variable, sum)));
+    extremes.gap()
 }
 
 /// The extreme residuals t - Kβ of one group. It is optimal when `rise` is at most `fall`.
@@ -133,6 +167,10 @@ impl Extremes {
     pub fn include(&mut self, other: Self) {
         self.rise = if other.rise > self.rise { other.rise } else { self.rise };
         self.fall = if other.fall < self.fall { other.fall } else { self.fall };
+    }
+
+    pub fn gap(self) -> f64 {
+        (self.rise - self.fall).max(0.0)
     }
 
     /// Of a single variable: whether it can move either way.

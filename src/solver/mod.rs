@@ -24,8 +24,9 @@ mod tolerance;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use check::Ledger;
-pub(crate) use dual::{Dual, Variable};
+pub(crate) use dual::{Dual, Variable, kkt_gap};
 use matrix::{Exact, Rough};
+use patience::Review;
 pub(crate) use patience::{Patience, THIN_MARGIN};
 use progress::Progress;
 pub(crate) use scale::KernelScale;
@@ -55,6 +56,7 @@ pub(crate) struct Settings {
     pub unit: Unit,
     pub shrinking: bool,
     pub patience: Patience,
+    pub max_steps: u64,
 }
 
 /// Moves the variables of `dual` from a feasible start towards the optimum: see [`Ending`].
@@ -76,8 +78,15 @@ pub(crate) fn solve(
     }
     let is_checked = sums.is_some();
     let mut tolerance = Tolerance::new(settings.tolerance, settings.unit, exact, dual);
-    let mut search =
-        Search::new(exact, dual, sums, (settings.shrinking, settings.patience), &progress, threads);
+    let mut search = Search::new(
+        exact,
+        dual,
+        sums,
+        settings.shrinking,
+        Review::new(settings.patience, settings.max_steps),
+        &progress,
+        threads,
+    );
     if is_checked && let Break(solution) = judge(&mut search, exact, &mut tolerance, threads)? {
         return Ok(solution);
     }
@@ -106,6 +115,9 @@ pub(crate) fn solve(
             Continue(so_far) => so_far,
         };
 
+        if solution.steps >= settings.max_steps {
+            return Ok(Solution { ending: Ending::StepLimit, ..solution });
+        }
         failures = if solution.gap < 0.9 * least_gap {
             0
         } else {
@@ -159,7 +171,15 @@ pub(crate) fn draft(
 ) -> Result<(Solution, Vec<f64>)> {
     let rows = dual.rows.clone();
     let (exact, progress) = (Exact { gram, rows: &rows }, Progress::new(threads.control));
-    let mut search = Search::new(exact, dual, sums, (false, settings.patience), &progress, threads);
+    let mut search = Search::new(
+        exact,
+        dual,
+        sums,
+        false,
+        Review::new(settings.patience, settings.max_steps),
+        &progress,
+        threads,
+    );
     if let Some(mut rough) = Rough::new(gram, &rows, threads) {
         search.run(&mut rough, AIM * settings.tolerance)?;
     }

@@ -34,8 +34,9 @@ pub(crate) enum Patience {
 
 /// What a search has cost so far.
 pub(super) struct Effort {
-    /// The steps, with those that each round's other work is worth.
     pub steps: u64,
+    /// The steps, with those that each round's other work is worth.
+    pub worth: u64,
     /// In multiply-adds.
     pub work: f64,
     /// The work of one pass over all rows and support vectors.
@@ -44,14 +45,20 @@ pub(super) struct Effort {
 
 pub(super) struct Review {
     patience: Patience,
+    max_steps: u64,
     /// The next review's work, in units of the first's.
     due: f64,
     least_gap: f64,
 }
 
 impl Review {
-    pub fn new(patience: Patience) -> Self {
-        Self { patience, due: 1.0, least_gap: f64::INFINITY }
+    pub fn new(patience: Patience, max_steps: u64) -> Self {
+        Self { patience, max_steps, due: 1.0, least_gap: f64::INFINITY }
+    }
+
+    /// Of those that the caller allows.
+    pub fn steps_left(&self, steps: u64) -> u64 {
+        self.max_steps.saturating_sub(steps)
     }
 
     /// Whether to give up a search for a gap within `goal`.
@@ -63,7 +70,8 @@ impl Review {
         survey: &Survey,
         goal: f64,
     ) -> bool {
-        if effort.steps > MOST_STEPS + STEPS_PER_VARIABLE * dual.variables.len() as u64
+        if self.steps_left(effort.steps) == 0
+            || effort.worth > MOST_STEPS + STEPS_PER_VARIABLE * dual.variables.len() as u64
             || matches!(self.patience, Patience::Work(most) if effort.work > most)
         {
             return true;

@@ -6,7 +6,7 @@ use super::dual::{Dual, Variable};
 use super::matrix::{Exact, SearchMatrix, Supply};
 use super::momentum::Drift;
 use super::newton;
-use super::patience::{Effort, Patience, Review};
+use super::patience::{Effort, Review};
 use super::progress::Progress;
 use super::queue::Queue;
 use super::schedule::Schedule;
@@ -62,7 +62,8 @@ impl<'a> Search<'a> {
         exact: Exact<'a>,
         dual: &'a mut Dual,
         sums: Option<Vec<f64>>,
-        (shrinking, patience): (bool, Patience),
+        shrinking: bool,
+        review: Review,
         progress: &'a Progress<'a>,
         threads: Threads<'a>,
     ) -> Self {
@@ -85,7 +86,7 @@ impl<'a> Search<'a> {
             touched,
             steps: 0,
             effort: 0,
-            review: Review::new(patience),
+            review,
             progress,
             dual,
         }
@@ -186,7 +187,7 @@ impl<'a> Search<'a> {
                 return Ok(End::Settled);
             }
             let pass = self.schedule.sums_work(self.support, self.dual.rows.len());
-            let effort = Effort { steps: self.effort, work: self.work(), pass };
+            let effort = Effort { steps: self.steps, worth: self.effort, work: self.work(), pass };
             if self.review.gives_up(effort, self.exact, self.dual, &survey, goal) {
                 return Ok(End::GivenUp);
             }
@@ -254,6 +255,7 @@ impl<'a> Search<'a> {
             size == active,
             is_one_block && size == all,
         );
+        let limit = self.review.steps_left(self.steps).min(limit as u64) as usize;
         let steps = block.solve(&rows, goal, limit);
 
         let (mut variance, mut moved) = (0.0, 0);

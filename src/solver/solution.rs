@@ -11,6 +11,8 @@ pub(crate) enum Ending {
     Unprovable(f64),
     /// The search stopped short.
     Stalled,
+    /// The caller's limit on steps was reached.
+    StepLimit,
 }
 
 /// What is known of a solved [`Dual`](super::Dual), besides its variables.

@@ -1,13 +1,17 @@
 //! A whole model: a machine for each pair of classes, and the support vectors that they share.
 
-use super::cost_path::train_machine;
+use super::cost_path::{Start, train_machine};
 use super::pose::{Example, Machine};
 use super::shortfall::shortfall;
 use super::study::{Convention, Group, Space, Study};
 use super::{Dealer, Fit, Params, Report, calibrate};
+use crate::data::{Rows, Scaling};
 use crate::error::{Error, Result};
+use crate::kernel::Kernel;
 use crate::memory::{self, Buffer};
-use crate::model::{Calibration, Decision, Model, ModelParts, Summary, Task, pair_count, pairs};
+use crate::model::{
+    Calibration, Decision, Model, ModelParts, Summary, Task, Training, pair_count, pairs,
+};
 use crate::solver::Ending;
 use crate::threads::Threads;
 
@@ -27,6 +31,12 @@ pub(crate) struct Part {
     calibration: Option<Calibration>,
     fold_reports: Vec<Report>,
     shortfall: Option<Error>,
+}
+
+impl Part {
+    pub fn of(machine: Machine) -> Self {
+        Self { machine, calibration: None, fold_reports: Vec::new(), shortfall: None }
+    }
 }
 
 impl Plan<'_> {
@@ -66,20 +76,22 @@ impl Plan<'_> {
         let is_own = self.study.convention == Convention::Own;
         let parts = threads.map(&sizes, |p, threads| {
             let examples = self.study.examples(&problems[p]);
-            let guess = guess.map(|parts| &parts[p].machine);
-            let mut machine = train_machine(space, self.params, &examples, guess, threads)?;
             let labels = problems[p].iter().filter_map(|g| self.study.labels().get(g.class));
+            let labels = Vec::from_iter(labels);
+            let earlier = self.study.earlier.as_ref().and_then(|e| e.terms(&labels, self.params.c));
+            let start = guess.map(|parts| Start::SmallerCost(&parts[p].machine));
+            let start = start.or(earlier.as_ref().map(Start::Near)).unwrap_or(Start::Zero);
+            let mut machine = train_machine(space, self.params, &examples, start, threads)?;
             let is_fatal = is_own && unprovable(&machine) == 0.0 || !machine.gap.is_finite();
-            let shortfall =
-                match shortfall(&machine, space, self.params, &examples, &Vec::from_iter(labels)) {
-                    Some(error) if is_fatal => return Err(error),
-                    error => error,
-                };
+            let shortfall = match shortfall(&machine, space, self.params, &examples, &labels) {
+                Some(error) if is_fatal => return Err(error),
+                error => error,
+            };
             if is_own && self.params.task == Task::OneClass {
                 // Only rows at their bound are then outliers, and they weigh at most a share nu.
-                machine.report.b = machine.solution.inclusive_b;
+                machine.report.b = machine.inclusive_b;
             }
-            let mut part = Part { machine, calibration: None, fold_reports: Vec::new(), shortfall };
+            let mut part = Part { shortfall, ..Part::of(machine) };
             if self.params.probability {
                 self.calibrate(space, &mut part, examples, folds.get(p), threads)?;
             }
@@ -128,13 +140,24 @@ impl Plan<'_> {
 
     /// The model that `parts` make up.
     pub fn assemble(&self, space: &Space, parts: &[Part]) -> Result<Fit> {
+        self.assemble_from(space.kernel, space.scaling, space.vectors, parts)
+    }
+
+    /// `vectors` are all the rows, as the model would keep them.
+    pub fn assemble_from(
+        &self,
+        kernel: Kernel,
+        scaling: Option<&Scaling>,
+        vectors: &Rows,
+        parts: &[Part],
+    ) -> Result<Fit> {
         const UNUSED: u32 = u32::MAX;
         let bytes = |part: &Part| {
             let reports = (part.fold_reports.len() + 1) * 2 * size_of::<Report>();
             PROBLEM_BYTES + reports + part.machine.terms.len() * size_of::<(u32, f64)>()
         };
         memory::claim(parts.iter().map(bytes).sum());
-        let mut places = vec![UNUSED; space.vectors.len()];
+        let mut places = vec![UNUSED; vectors.len()];
         for &id in parts.iter().flat_map(|part| &part.machine.terms.ids) {
             places[id as usize] = 0;
         }
@@ -170,12 +193,12 @@ impl Plan<'_> {
         let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         let model = Model::new(ModelParts {
             task,
-            kernel: space.kernel,
+            kernel,
             classes,
-            vectors: space.vectors.select(&support_rows),
+            vectors: vectors.select(&support_rows),
             class_sizes,
             decisions: decisions.collect(),
-            scaling: space.scaling.cloned(),
+            scaling: scaling.cloned(),
             calibration,
             schema: self.study.data.schema().clone(),
             summary: Some(Summary {
@@ -188,14 +211,17 @@ impl Plan<'_> {
                 kkt_gap: greatest(|machine| machine.gap),
             }),
         })?;
+        let steps = machines().map(|machine| machine.report.steps).collect();
+        let model = model.with_training(Training { support_rows, steps });
         let reports =
             parts.iter().flat_map(|part| part.fold_reports.iter().chain([&part.machine.report]));
         let shortfall = parts.iter().find_map(|part| part.shortfall.as_ref().map(Error::to_string));
-        Ok(Fit { model, support_rows, reports: reports.copied().collect(), shortfall })
+        let is_unfinished = machines().any(|machine| machine.ending == Ending::StepLimit);
+        Ok(Fit { model, is_unfinished, reports: reports.copied().collect(), shortfall })
     }
 }
 
 /// See [`Ending::Unprovable`]; 0 for any other ending.
 fn unprovable(machine: &Machine) -> f64 {
-    if let Ending::Unprovable(times) = machine.solution.ending { times } else { 0.0 }
+    if let Ending::Unprovable(times) = machine.ending { times } else { 0.0 }
 }

@@ -1,6 +1,6 @@
 //! Fitting probabilities to decision values.
 
-use super::cost_path::train_machine;
+use super::cost_path::{Start, train_machine};
 use super::pose::{Example, Machine};
 use super::study::Space;
 use super::{CALIBRATION_FOLDS, Params, Report};
@@ -56,7 +56,7 @@ pub(super) fn held_out_values(
             return Ok((vec![only_target; unseen.len()], None));
         }
         // A fold a little short of its optimum still shows how far to trust the model.
-        let machine = train_machine(space, params, &seen, None, threads)?;
+        let machine = train_machine(space, params, &seen, Start::Zero, threads)?;
         if !machine.gap.is_finite() {
             return Ok((vec![0.0; unseen.len()], None));
         }

@@ -28,24 +28,46 @@ const GREATEST_FOR_HARD: f64 = 1e12;
 const LEVEL: f64 = 1e-3;
 const LEAST_FOR_LEVEL: f64 = 1e2;
 
-/// Trains on `examples`. `guess` was trained on them with a smaller C.
+/// Where a fit starts.
+#[derive(Clone, Copy)]
+pub(super) enum Start<'a> {
+    Zero,
+    /// A fit to the same examples with a smaller C.
+    SmallerCost(&'a Machine),
+    Near(&'a Terms),
+}
+
+impl Start<'_> {
+    fn pose<'a>(
+        self,
+        space: &Space,
+        params: &'a Params,
+        examples: &'a [Example],
+    ) -> Result<Posed<'a>> {
+        let mut posed = Posed::new(space, params, examples)?;
+        match self {
+            Self::Zero => {}
+            Self::SmallerCost(machine) => _ = posed.start_from(machine),
+            Self::Near(terms) => posed.start_near(terms),
+        }
+        Ok(posed)
+    }
+}
+
+/// Trains on `examples`. A hard margin has its own start.
 pub(super) fn train_machine(
     space: &Space,
     params: &Params,
     examples: &[Example],
-    guess: Option<&Machine>,
+    start: Start,
     threads: Threads,
 ) -> Result<Machine> {
     if params.task == Task::NuSvc {
-        return nu_svc(space, params, examples, threads);
+        return nu_svc(space, params, examples, start, threads);
     } else if params.task.has_cost() && params.c == f64::INFINITY {
         return hard_margin(space, params, examples, threads);
     }
-    let mut posed = Posed::new(space, params, examples)?;
-    if let Some(guess) = guess {
-        posed.start_from(guess);
-    }
-    posed.solve(space, None, Patience::Full, threads)
+    start.pose(space, params, examples)?.solve(space, None, Patience::Full, threads)
 }
 
 /// Ends in [`Ending::NoMargin`] if some variables stay at their bounds.
@@ -62,14 +84,14 @@ fn hard_margin(
     let first = Some((greatest - least) / variance / mean_weight).filter(|c| c.is_normal());
     let mut path = CostPath::new(space, params.clone(), examples, first.unwrap_or(1.0), threads)?;
     let greatest = path.last.c * GREATEST_FOR_HARD * variance.max(1.0).sqrt();
-    while path.last.report.at_bound > 0 && path.last.solution.ending == Ending::Optimal {
+    while path.last.report.at_bound > 0 && path.last.ending == Ending::Optimal {
         let is_near = 20 * path.last.report.at_bound <= path.last.report.support_vectors;
         if path.last.c > greatest || !path.rise(if is_near { NEARLY_THERE } else { FOR_HARD })? {
-            path.last.solution.ending = Ending::NoMargin;
+            path.last.ending = Ending::NoMargin;
         }
     }
     let mut machine = path.last;
-    if machine.solution.ending == Ending::Optimal && machine.terms.len() > 0 {
+    if machine.ending == Ending::Optimal && machine.terms.len() > 0 {
         let mut terms = machine.terms.ids.iter().zip(&machine.terms.weights).peekable();
         let needed = |e: &Example| Some(terms.next_if(|t| *t.0 == e.id)?.1.abs() / e.weight);
         machine.c = examples.iter().filter_map(needed).fold(0.0, f64::max);
@@ -82,15 +104,16 @@ fn nu_svc(
     space: &Space,
     params: &Params,
     examples: &[Example],
+    start: Start,
     threads: Threads,
 ) -> Result<Machine> {
-    let mut posed = Posed::new(space, params, examples)?;
+    let mut posed = start.pose(space, params, examples)?;
     let direct = posed.solve(space, None, Patience::WideMargin, threads)?;
-    if direct.solution.ending == Ending::Optimal || direct.solution.gap == f64::INFINITY {
+    if matches!(direct.ending, Ending::Optimal | Ending::StepLimit) || direct.gap == f64::INFINITY {
         return Ok(direct);
     }
     let variance = kernel_scale(space, examples).variance;
-    if direct.solution.margin > THIN_MARGIN * variance {
+    if direct.report.margin > THIN_MARGIN * variance {
         return Ok(direct);
     }
 
@@ -106,10 +129,10 @@ fn nu_svc(
         !is_above(last) || c > GREATEST_FOR_NU || is_level && c > LEAST_FOR_LEVEL
     };
     while !has_ended(&path) && path.rise(1.0)? {}
-    if !is_above(&path.last) && direct.solution.ending == Ending::Stalled {
+    if !is_above(&path.last) && direct.ending == Ending::Stalled {
         // The margin is real, and no thinner than one that was cheap.
         let resumed = posed.solve(space, None, Patience::Full, threads)?;
-        if resumed.solution.ending == Ending::Optimal {
+        if resumed.ending == Ending::Optimal {
             return Ok(resumed);
         }
     }
@@ -134,7 +157,7 @@ struct CostPath<'a> {
     params: Params,
     examples: &'a [Example],
     threads: Threads<'a>,
-    /// The first fit, or the last that was optimal.
+    /// The first fit, or the last that was not given up.
     last: Machine,
     before: Option<Machine>,
     cheap: f64,
@@ -151,27 +174,27 @@ impl<'a> CostPath<'a> {
     ) -> Result<Self> {
         params.c = c;
         let threads = threads.quiet();
-        let last = train_machine(space, &params, examples, None, threads)?;
-        let cheap = CHEAP_WORK + CHEAP_FITS * last.solution.work;
+        let last = train_machine(space, &params, examples, Start::Zero, threads)?;
+        let cheap = CHEAP_WORK + CHEAP_FITS * last.work;
         Ok(Self { space, params, examples, threads, last, before: None, cheap, spent: 0.0 })
     }
 
     /// Goes on to the next C, unless the path would then cost more than `times` what is cheap.
     fn rise(&mut self, times: f64) -> Result<bool> {
         self.params.c = RISE * self.last.c;
-        if self.last.solution.ending != Ending::Optimal || !self.params.c.is_finite() {
+        if self.last.ending != Ending::Optimal || !self.params.c.is_finite() {
             return Ok(false);
         }
-        let mut posed = Posed::new(self.space, &self.params, self.examples)?;
-        posed.start_from(&self.last);
+        let mut posed =
+            Start::SmallerCost(&self.last).pose(self.space, &self.params, self.examples)?;
         let patience = Patience::Work(times * self.cheap - self.spent);
         let mut next = posed.solve(self.space, None, patience, self.threads)?;
-        self.spent += next.solution.work;
-        let is_optimal = next.solution.ending == Ending::Optimal;
-        if is_optimal {
+        self.spent += next.work;
+        let is_kept = matches!(next.ending, Ending::Optimal | Ending::StepLimit);
+        if is_kept {
             next.report.steps += self.last.report.steps;
             self.before = Some(std::mem::replace(&mut self.last, next));
         }
-        Ok(is_optimal)
+        Ok(is_kept)
     }
 }

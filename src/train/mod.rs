@@ -2,8 +2,10 @@
 
 pub(crate) mod assemble;
 mod calibrate;
+mod classic;
 mod cost_path;
 pub(crate) mod deck;
+mod earlier;
 mod params;
 pub(crate) mod pose;
 mod precomputed;
@@ -12,13 +14,13 @@ pub(crate) mod study;
 mod twins;
 
 use assemble::Plan;
+pub use classic::Classic;
 use deck::Deck;
 pub use params::{KernelKind, Params};
-pub(crate) use study::Convention;
 use study::{Passes, Study};
 
 use crate::threads::Threads;
-use crate::{Control, Dataset, Model, Result};
+use crate::{Control, Dataset, Error, Model, Result};
 
 /// Trains a model, whose KKT gap has been checked against the data.
 pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
@@ -27,9 +29,27 @@ pub fn train(data: &Dataset, params: &Params) -> Result<Model> {
 
 /// [`train`], with a choice of threads, progress and cancellation.
 pub fn train_with(data: &Dataset, params: &Params, control: &Control) -> Result<Model> {
+    train_study(&Study::new(data, params)?, params, control)
+}
+
+/// [`train_with`], starting from the solution in an `earlier` model of the same task, which saves
+/// time when the rows or the parameters have changed a little. Its support vectors are found among
+/// the rows by their values, so rows may have been added, removed or moved. The result is the same
+/// optimum as from any start.
+pub fn train_from(
+    data: &Dataset,
+    params: &Params,
+    earlier: &Model,
+    control: &Control,
+) -> Result<Model> {
+    train_study(&Study::new(data, params)?.starting_from(earlier, params)?, params, control)
+}
+
+fn train_study(study: &Study, params: &Params, control: &Control) -> Result<Model> {
     let mut deck = Deck::new(params.seed);
     let dealer = &mut |strata: &[usize]| deck.deal(strata, CALIBRATION_FOLDS);
-    Ok(fit(data, params, control, dealer, Convention::Own)?.model)
+    let Fit { model, is_unfinished, .. } = fit_study(study, params, control, dealer)?;
+    if is_unfinished { Err(Error::StepLimit { model: Box::new(model) }) } else { Ok(model) }
 }
 
 /// The folds behind probabilities.
@@ -44,11 +64,11 @@ pub(crate) type Dealer<'a> = dyn FnMut(&[usize]) -> Vec<u32> + 'a;
 #[cfg_attr(not(feature = "libsvm"), allow(dead_code, reason = "for LIBSVM's face"))]
 pub(crate) struct Fit {
     pub model: Model,
-    /// The training row that each support vector is.
-    pub support_rows: Vec<u32>,
+    /// Whether [`Params::max_steps`] stopped a decision function short.
+    pub is_unfinished: bool,
     /// Every problem solved: for each decision function, its calibration folds and then itself.
     pub reports: Vec<Report>,
-    /// With [`Convention::Libsvm`]: why the model is not the optimum, if it is not.
+    /// For LIBSVM's callers: why the model is not the optimum, if it is not.
     pub shortfall: Option<String>,
 }
 
@@ -71,18 +91,23 @@ pub(crate) struct Report {
     pub at_bound: usize,
 }
 
-pub(crate) fn fit(
-    data: &Dataset,
+/// Trains as LIBSVM's callers expect: see [`study::Convention`].
+#[cfg(feature = "libsvm")]
+pub(crate) fn fit_as_libsvm(data: &Dataset, params: &Params, dealer: &mut Dealer) -> Result<Fit> {
+    let study = Study::with_convention(data, params, study::Convention::Libsvm)?;
+    fit_study(&study, params, &Control::default(), dealer)
+}
+
+fn fit_study(
+    study: &Study,
     params: &Params,
     control: &Control,
     dealer: &mut Dealer,
-    convention: Convention,
 ) -> Result<Fit> {
-    let study = Study::with_convention(data, params, convention)?;
     let groups = study.all_groups(params)?;
-    let plan = Plan { study: &study, params, groups: &groups };
+    let plan = Plan { study, params, groups: &groups };
     let folds = plan.deal(dealer)?;
-    let fit = Threads::run(control, study.work(), data.rows().footprint(), |threads| {
+    let fit = Threads::run(control, study.work(), study.data.rows().footprint(), |threads| {
         study.in_space(params, &groups, Passes::of(params), threads, |space| {
             plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
         })

@@ -1,12 +1,13 @@
 //! What to train.
 
-use crate::data::{Label, Scale};
+use crate::data::{Label, Rows, Scale};
 use crate::kernel::Kernel;
 use crate::model::Task;
 use crate::{Error, Result};
 
 /// A family of [`Kernel`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum KernelKind {
     /// [`Kernel::Linear`]
     Linear,
@@ -36,6 +37,7 @@ impl KernelKind {
 
 /// Training parameters. The defaults are those of LIBSVM's `svm-train`.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Params {
     /// What the model does.
     pub task: Task,
@@ -45,6 +47,9 @@ pub struct Params {
     pub degree: u32,
     /// The kernel's gamma; `None` means 1 / features.
     pub gamma: Option<f64>,
+    /// Makes a `gamma` of `None` mean 1 / (features × the variance of all the scaled rows' values),
+    /// which is scikit-learn's "scale".
+    pub gamma_by_variance: bool,
     /// The constant term of the polynomial and sigmoid kernels.
     pub coef0: f64,
     /// The cost of an error, for C-SVC and both regressions. Infinity asks for a hard margin.
@@ -56,6 +61,9 @@ pub struct Params {
     pub tube: f64,
     /// The largest KKT gap that counts as converged.
     pub tolerance: f64,
+    /// The most SMO steps for each decision function. Reaching it gives [`Error::StepLimit`], and
+    /// in cross-validation and tuning, the score of the unfinished model.
+    pub max_steps: Option<u64>,
     /// Memory for stored kernel values, in MiB.
     pub cache_mb: f64,
     /// Whether settled rows are set aside while solving.
@@ -79,6 +87,8 @@ impl Default for Params {
             kernel: KernelKind::Rbf,
             degree: 3,
             gamma: None,
+            gamma_by_variance: false,
+            max_steps: None,
             coef0: 0.0,
             c: 1.0,
             nu: 0.5,
@@ -96,7 +106,7 @@ impl Default for Params {
 }
 
 impl Params {
-    /// The kernel that these parameters give on rows of `features` columns.
+    /// The kernel that these parameters give on rows of `features` columns, if their variance is 1.
     pub fn kernel_for(&self, features: usize) -> Kernel {
         let gamma = self.gamma.unwrap_or(1.0 / features.max(1) as f64);
         let Params { coef0, degree, .. } = *self;
@@ -107,6 +117,16 @@ impl Params {
             KernelKind::Sigmoid => Kernel::Sigmoid { gamma, coef0 },
             KernelKind::Precomputed => Kernel::Precomputed,
         }
+    }
+
+    /// The kernel that these parameters give on `rows`.
+    pub(crate) fn kernel_on(&self, rows: &Rows) -> Kernel {
+        let kernel = self.kernel_for(rows.features());
+        if !self.gamma_by_variance || self.gamma.is_some() || kernel.gamma().is_none() {
+            return kernel;
+        }
+        let gamma = Some(1.0 / (rows.features() as f64 * variance(rows))).filter(|g| g.is_normal());
+        Self { gamma: gamma.or(Some(1.0)), ..self.clone() }.kernel_for(rows.features())
     }
 
     pub(super) fn cache_bytes(&self) -> usize {
@@ -127,6 +147,8 @@ impl Params {
             Some("the tube must be a finite number of 0 or more")
         } else if !positive(self.tolerance) {
             Some("the tolerance must be a finite number above 0")
+        } else if self.max_steps == Some(0) {
+            Some("the limit on steps must be above 0")
         } else if !positive(self.cache_mb) {
             Some("the cache size must be a finite number above 0")
         } else if !self.class_weights.iter().all(|(_, w)| not_negative(*w)) {
@@ -138,4 +160,16 @@ impl Params {
         };
         fault.map_or(Ok(()), |fault| Err(Error::Parameter(fault.into())))
     }
+}
+
+/// Of all the values of `rows`, with the zeros that are left out.
+fn variance(rows: &Rows) -> f64 {
+    let count = rows.len() as f64 * rows.features() as f64;
+    let mean = sum_over(rows, |value| value) / count;
+    let zeros = count - rows.stored_values() as f64;
+    (sum_over(rows, |value| (value - mean).powi(2)) + zeros * mean * mean) / count
+}
+
+fn sum_over(rows: &Rows, term: impl Fn(f64) -> f64) -> f64 {
+    rows.stored_rows().map(|row| row.entries().map(|entry| term(entry.1)).sum::<f64>()).sum()
 }

@@ -1,12 +1,15 @@
 //! Each task as the solver's dual problem.
 
+use std::collections::HashMap;
+
+use super::earlier::stretched_cost;
 use super::study::Space;
 use super::{Params, Report};
 use crate::error::{Error, Result};
 use crate::kernel::{Terms, pick};
 use crate::memory::Buffer;
 use crate::model::Task;
-use crate::solver::{self, Dual, Patience, Settings, Solution, Unit, Variable};
+use crate::solver::{self, Dual, Ending, Patience, Settings, Solution, Unit, Variable};
 use crate::threads::Threads;
 
 /// One row of a problem with a single decision function.
@@ -28,8 +31,10 @@ pub(crate) struct Machine {
     /// The C and the nu at which it is optimal, where its task has them.
     pub c: f64,
     pub nu: f64,
-    /// As the solver gave it.
-    pub solution: Solution,
+    /// These three are those of its [`Solution`].
+    pub ending: Ending,
+    pub inclusive_b: f64,
+    pub work: f64,
 }
 
 /// One task on some examples, as a dual problem.
@@ -73,20 +78,36 @@ impl<'a> Posed<'a> {
     /// by which its coefficients were stretched.
     pub fn start_from(&mut self, machine: &Machine) -> f64 {
         let c = machine.c;
-        let mut terms = machine.terms.ids.iter().zip(&machine.terms.weights).peekable();
-        let mut betas = vec![0.0; self.dual.rows.len()];
-        for (i, example) in self.examples.iter().enumerate() {
-            betas[self.place(i)] +=
-                terms.next_if(|term| *term.0 == example.id).map_or(0.0, |term| *term.1);
-        }
-        // A solution that is mostly at its bounds grows with them, and one that is mostly free does not.
+        let betas = self.betas(&machine.terms);
         let Report { at_bound, support_vectors, .. } = machine.report;
-        let stretched_to = if 2 * at_bound > support_vectors { self.params.c } else { c };
+        let stretched_to = stretched_cost(c, self.params.c, at_bound, support_vectors);
         // Of a row's two variables, only one can move the way of its coefficient.
         for (variable, beta) in self.dual.variables.iter_mut().zip(betas.iter().cycle()) {
             variable.advance(beta / c * stretched_to);
         }
         stretched_to / c
+    }
+
+    /// Starts as near as it can to `terms`, which may be any.
+    pub fn start_near(&mut self, terms: &Terms) {
+        let weights =
+            HashMap::<u32, f64>::from_iter(terms.ids.iter().copied().zip(terms.weights.clone()));
+        let known = self.examples.iter().filter_map(|e| Some((e.id, *weights.get(&e.id)?)));
+        let (ids, weights): (Vec<u32>, _) = known.unzip();
+        if !ids.is_empty() {
+            self.dual.start_near(&self.betas(&Terms { ids, weights }));
+        }
+    }
+
+    /// Each row's coefficient, from `terms` that are in the examples' order.
+    fn betas(&self, terms: &Terms) -> Vec<f64> {
+        let mut terms = terms.ids.iter().zip(&terms.weights).peekable();
+        let mut betas = vec![0.0; self.dual.rows.len()];
+        for (i, example) in self.examples.iter().enumerate() {
+            betas[self.place(i)] +=
+                terms.next_if(|term| *term.0 == example.id).map_or(0.0, |term| *term.1);
+        }
+        betas
     }
 
     /// See [`solver::solve`].
@@ -116,7 +137,7 @@ impl<'a> Posed<'a> {
     }
 
     fn settings(&self, patience: Patience) -> Settings {
-        let Params { task, tolerance, shrinking, .. } = *self.params;
+        let Params { task, tolerance, shrinking, max_steps, .. } = *self.params;
         let unit = match task {
             // The model is divided by the margin, and its errors with it.
             Task::NuSvc => Unit::Margin,
@@ -124,7 +145,7 @@ impl<'a> Posed<'a> {
             Task::OneClass => Unit::Offset,
             _ => Unit::One,
         };
-        Settings { tolerance, unit, shrinking, patience }
+        Settings { tolerance, unit, shrinking, patience, max_steps: max_steps.unwrap_or(u64::MAX) }
     }
 
     fn machine(&self, solution: Solution) -> Machine {
@@ -159,7 +180,8 @@ impl<'a> Posed<'a> {
             support_vectors: terms.len(),
             at_bound,
         };
-        Machine { terms, gap: solution.gap / unit, report, c, nu: self.nu, solution }
+        let Solution { ending, inclusive_b, work, gap, .. } = solution;
+        Machine { terms, gap: gap / unit, report, c, nu: self.nu, ending, inclusive_b, work }
     }
 }
 

@@ -45,7 +45,7 @@ impl<'a> Precomputed<'a> {
 
     #[inline]
     fn value(&self, i: usize, j: usize) -> f64 {
-        self.rows.row(i).get(self.columns[j])
+        self.rows.stored_row(i).get(self.columns[j])
     }
 
     /// The greatest asymmetry.
@@ -58,9 +58,9 @@ impl<'a> Precomputed<'a> {
                 return;
             }
             let band = band * TILE..count.min((band + 1) * TILE);
-            let rows = Vec::from_iter(band.clone().map(|i| self.rows.row(i)));
+            let rows = Vec::from_iter(band.clone().map(|i| self.rows.stored_row(i)));
             for j in 0..band.end {
-                let other = self.rows.row(j);
+                let other = self.rows.stored_row(j);
                 for (i, row) in band.clone().zip(&rows) {
                     let (here, there) = (row.get(self.columns[j]), other.get(self.columns[i]));
                     if here != there {

@@ -15,7 +15,7 @@ const LARGE_VALUES: f64 = 1e4;
 /// A tolerance beyond this is no remedy.
 const LOOSEST_TOLERANCE: f64 = 0.1;
 
-/// `None` if `machine` is optimal. `pair` names its classes, if it has any.
+/// `None` if `machine` is optimal, or stopped where it was asked to. `pair` names its classes.
 pub(crate) fn shortfall(
     machine: &Machine,
     space: &Space,
@@ -24,8 +24,8 @@ pub(crate) fn shortfall(
     pair: &[&Label],
 ) -> Option<Error> {
     let Params { task, tolerance, .. } = *params;
-    let (cause, enough) = match machine.solution.ending {
-        Ending::Optimal => return None,
+    let (cause, enough) = match machine.ending {
+        Ending::Optimal | Ending::StepLimit => return None,
         Ending::NoMargin => return Some(overlap(machine, params, pair)),
         Ending::Unprovable(times) => {
             let least = round_up(2.0 * times * tolerance);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::earlier::Earlier;
 use super::pose::{Example, greatest_nu};
 use super::precomputed::Precomputed;
 use super::twins::Twins;
@@ -10,7 +11,7 @@ use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
 use crate::kernel::{Frame, Gram, Kernel, Pool};
 use crate::memory::{self, Buffer};
-use crate::model::{Task, pairs};
+use crate::model::{Model, Task, pairs};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -32,6 +33,7 @@ pub(crate) struct Study<'a> {
     pub classes: Option<Cow<'a, Classes>>,
     /// For regression.
     pub numbers: Cow<'a, [f64]>,
+    pub earlier: Option<Earlier<'a>>,
     pool: Arc<Pool>,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Study<'a> {
             data,
             classes: task.is_classification().then(|| data.classes()).transpose()?,
             numbers: if task.is_regression() { data.numbers()? } else { Cow::default() },
+            earlier: None,
             pool: Pool::new(params.cache_bytes()),
         };
         let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
@@ -96,6 +99,16 @@ impl<'a> Study<'a> {
             ))),
             _ => Ok(study),
         }
+    }
+
+    pub fn starting_from(self, model: &'a Model, params: &Params) -> Result<Self> {
+        let as_kept = match (params.kernel, model.scaling()) {
+            (KernelKind::Precomputed, _) => Some(Precomputed::new(self.data)?.markers()?),
+            (_, scaling) => scaling.map(|scaling| scaling.apply(self.data.rows())).transpose()?,
+        };
+        let vectors = as_kept.as_ref().unwrap_or(self.data.rows());
+        let label = |id| self.labels().get(self.class_of(id));
+        Ok(Self { earlier: Some(Earlier::new(model, params.task, vectors, label)?), ..self })
     }
 
     pub fn labels(&self) -> &[Label] {
@@ -208,7 +221,7 @@ impl<'a> Study<'a> {
         }
         let vectors = markers.as_ref().unwrap_or(rows);
         let [rows, sources] = averaged.as_ref().map_or([rows, vectors], |both| both.each_ref());
-        let kernel = params.kernel_for(rows.features());
+        let kernel = params.kernel_on(rows);
         let (frame, twins) = threads.both(|| Frame::new(kernel, rows), || Twins::find(rows));
         let mut gram = Gram::new(&frame, rows, sources, self.pool.clone(), threads)?;
         let repeats = !matches!(passes, Passes::One);

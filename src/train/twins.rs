@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::pose::Example;
-use crate::data::{Row, Rows};
+use crate::data::{Rows, StoredRow};
 use crate::memory::Buffer;
 
 const SINGLE: u32 = u32::MAX;
@@ -15,7 +15,7 @@ const LEAST_SHARE: f64 = 0.03;
 pub(crate) struct Twins(Vec<u32>);
 
 /// Examples with no two alike.
-pub(super) struct Merged {
+pub(crate) struct Merged {
     pub examples: Buffer<Example>,
     /// Which of them each of the original examples went into.
     pub places: Vec<u32>,
@@ -31,13 +31,13 @@ impl Twins {
         let bits = (2 * rows.len()).next_power_of_two().ilog2();
         let mut table = Buffer::filled((0, SINGLE), (1 << bits) + PROBES);
         let (mut firsts, mut repeats) = (vec![SINGLE; rows.len()], 0);
-        for (i, row) in rows.iter().enumerate() {
+        for (i, row) in rows.stored_rows().enumerate() {
             let hash = hash(row);
             for (seen, first) in &mut table[(hash >> (u32::BITS - bits)) as usize..][..PROBES] {
                 if *first == SINGLE {
                     (*seen, *first) = (hash, i as u32);
                     break;
-                } else if *seen == hash && rows.row(*first as usize) == row {
+                } else if *seen == hash && rows.stored_row(*first as usize) == row {
                     (firsts[i], firsts[*first as usize]) = (*first, *first);
                     repeats += 1;
                     break;
@@ -69,14 +69,13 @@ impl Twins {
 }
 
 /// Of at most 32 entries, spread over the row.
-fn hash(row: Row) -> u32 {
+fn hash(row: StoredRow) -> u32 {
     let mix =
         |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let values = row.values();
-    let entry = |i: usize| match row {
-        Row::Dense(_) => values[i].to_bits(),
-        Row::Sparse(columns, _) => values[i].to_bits() ^ u64::from(columns[i]),
+    let entry = |i: usize| {
+        let (column, value) = row.entry(i);
+        value.to_bits() ^ row.columns.map_or(0, |_| column.into())
     };
-    let sample = (0..values.len()).step_by(values.len().div_ceil(32).max(1));
-    (sample.map(entry).fold(values.len() as u64, mix) >> 32) as u32
+    let sample = (0..row.len()).step_by(row.len().div_ceil(32).max(1));
+    (sample.map(entry).fold(row.len() as u64, mix) >> 32) as u32
 }

@@ -3,7 +3,7 @@
 mod paths;
 mod validate;
 
-use crate::data::{ColumnMap, Dataset, Row, Scaling};
+use crate::data::{ColumnMap, Dataset, Scaling, StoredRow};
 use crate::memory;
 use crate::model::{Model, Task};
 use crate::threads::Threads;
@@ -185,14 +185,17 @@ fn total_variance(data: &Dataset, params: &Params, groups: &[Group]) -> f64 {
     let scaling = Scaling::fit(params.scale, data, ids);
     let (rows, count) = (data.rows(), data.rows().len() as f64);
     let mut columns = ColumnMap::new(rows, (0.0, count));
-    for (column, value) in rows.iter().flat_map(Row::entries) {
+    for (column, value) in rows.stored_rows().flat_map(StoredRow::entries) {
         let (mean, zeros) = columns.at(column);
         (*mean, *zeros) = (*mean + value / count, *zeros - 1.0);
     }
     let factor =
         |column| scaling.as_ref().and_then(|s| s.of_column(column)).map_or(1.0, |s| s.factor);
     let squared = |column, value: f64| ((value - columns.get(column).0) * factor(column)).powi(2);
-    let stored = rows.iter().flat_map(Row::entries).map(|(column, value)| squared(column, value));
+    let stored = rows
+        .stored_rows()
+        .flat_map(StoredRow::entries)
+        .map(|(column, value)| squared(column, value));
     let absent = columns.entries().map(|(column, (_, zeros))| zeros * squared(column, 0.0));
     stored.chain(absent).sum::<f64>() / count
 }

@@ -111,7 +111,7 @@ fn the_classic_solvers_reach_the_same_optimum() {
         let train = |rest: &str| folder.smo(&format!("train {solver} {rest} model"));
         train("motors.csv").refused(1, &["3 classes"]);
         for option in ["-t 2", "-s 1", "-b 1", "--balanced", "-v 2"] {
-            train(&format!("{option} sides.csv")).refused(2, &["--solver"]);
+            train(&format!("{option} sides.csv")).refused(2, &["default solver"]);
         }
     }
 }

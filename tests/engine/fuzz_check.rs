@@ -71,6 +71,8 @@ fn wild(mut choose: Choices) -> bool {
         balanced: choose.of(&[false, true]),
         scale: choose.of(&[Scale::None, Scale::Standard, Scale::Range]),
         seed: choose.byte().into(),
+        gamma_by_variance: choose.of(&[false, true]),
+        max_steps: choose.of(&[None, None, None, Some(0), Some(3)]),
     };
     let (count, features) = (choose.of(&[12, 0, 1, 2, 5, 30]), choose.of(&[2, 1, 12]));
     let (size, shift, weight) = (choose.real(1.0), choose.real(0.0), choose.real(1.0));

@@ -78,7 +78,7 @@ static void sparse_rows(const smo_model *model) {
         if (x[i] != 0) columns[stored] = i % FEATURES, values[stored++] = x[i];
         starts[i / FEATURES + 1] = stored;
     }
-    smo_rows sparse = {ROWS, FEATURES, values, starts, columns};
+    smo_rows sparse = {.count = ROWS, .features = FEATURES, .values = values, .starts = starts, .columns = columns};
     agree(model, trained(sparse, y, NULL, smo_default_params()), sparse, 1e-4);
 }
 
@@ -155,7 +155,7 @@ static void probabilities(void) {
 
 static void validation_and_tuning(void) {
     double score, tuned_score, held_out[ROWS], right = 0, c[] = {1e-4, 1}, gamma[] = {1e4, 0.25};
-    smo_grid grid = {c, 2, gamma, 2, NULL, 0};
+    smo_grid grid = {.c = c, .c_count = 2, .gamma = gamma, .gamma_count = 2};
     smo_model_info info;
     smo_data *data;
     smo_model *model;
@@ -182,7 +182,7 @@ static bool at_once(void *calls) { return ++*(int *)calls; }
 static void progress_and_cancellation(void) {
     int calls = 0;
     double score = -1;
-    smo_control control = {2, note_progress, NULL, &calls};
+    smo_control control = {.threads = 2, .progress = note_progress, .context = &calls};
     smo_data *data;
     smo_model *model;
     OK(smo_data_new(all, y, &data));
@@ -205,7 +205,7 @@ static void write_file(const char *path, const char *text) {
 
 static void data_files(void) {
     const char *ignored = "id", *predicted[2];
-    smo_read_options options = {"kind", &ignored, 1, SMO_DETECT, SMO_WITH_HEADER};
+    smo_read_options options = {.label = "kind", .ignore = &ignored, .ignore_count = 1, .header = SMO_WITH_HEADER};
     smo_data *data;
     smo_model *model;
     write_file("train.csv", "id;kind;width;height\n1;wide;3,5;1\n2;tall;1;4\n3;wide;4;0,5\n4;tall;0;3\n");

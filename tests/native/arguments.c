@@ -46,13 +46,13 @@ static void bad_rows(void) {
     }
     size_t starts[] = {0, 2}, falling[] = {2, 1}, endless[] = {0, NEGATIVE};
     uint32_t columns[] = {0, 1}, repeated[] = {1, 1}, wide[] = {0, (uint32_t)-1};
-    rows_fail((smo_rows){1, 2, x, NULL, columns}, SMO_BAD_ARGUMENT, "starts is NULL");
-    rows_fail((smo_rows){1, 2, x, starts, NULL}, SMO_BAD_ARGUMENT, "columns is NULL");
-    rows_fail((smo_rows){1, 2, NULL, starts, columns}, SMO_BAD_ARGUMENT, "values is NULL");
-    rows_fail((smo_rows){1, 2, x, endless, columns}, SMO_BAD_ARGUMENT, "larger than memory");
-    rows_fail((smo_rows){1, 2, x, falling, columns}, SMO_BAD_DATA, "starts");
-    rows_fail((smo_rows){1, 2, x, starts, repeated}, SMO_BAD_DATA, "repeated");
-    rows_fail((smo_rows){1, 2, x, starts, wide}, SMO_BAD_DATA, "2 features");
+    rows_fail((smo_rows){1, 2, x, NULL, .columns = columns}, SMO_BAD_ARGUMENT, "starts is NULL");
+    rows_fail((smo_rows){1, 2, x, starts, .columns = NULL}, SMO_BAD_ARGUMENT, "columns is NULL");
+    rows_fail((smo_rows){1, 2, NULL, starts, .columns = columns}, SMO_BAD_ARGUMENT, "values is NULL");
+    rows_fail((smo_rows){1, 2, x, endless, .columns = columns}, SMO_BAD_ARGUMENT, "larger than memory");
+    rows_fail((smo_rows){1, 2, x, falling, .columns = columns}, SMO_BAD_DATA, "starts");
+    rows_fail((smo_rows){1, 2, x, starts, .columns = repeated}, SMO_BAD_DATA, "repeated");
+    rows_fail((smo_rows){1, 2, x, starts, .columns = wide}, SMO_BAD_DATA, "2 features");
     FAILS(smo_predict_row(model, x, 3, out), SMO_BAD_DATA, "3");
     FAILS(smo_predict_row(model, x, 0, out), SMO_BAD_DATA, "0 features");
     FAILS(smo_predict_row(model, x, NEGATIVE, out), SMO_BAD_DATA, "features");

@@ -44,6 +44,11 @@ fn bad_arguments_are_refused_with_their_cause() {
 }
 
 #[test]
+fn a_model_shows_its_insides_and_rows_come_in_any_type() {
+    assert_eq!(run_cleanly("tests/native/inspect.c").0, "");
+}
+
+#[test]
 fn the_example_separates_its_ring() {
     assert_eq!(run_cleanly("examples/rbf.c").0, "inside: 1, outside: -1\n");
 }

@@ -140,10 +140,6 @@ impl Input {
 }
 
 impl RowWeights {
-    pub fn are_given(&self) -> bool {
-        self.weight_column.is_some() || self.weight_file.is_some()
-    }
-
     /// The options for a file to be trained on with `params`, and with any column of weights.
     pub fn options(&self, params: &Params) -> ReadOptions {
         ReadOptions {

@@ -16,7 +16,7 @@ impl<L: Layout> Owned<L> {
     pub fn trained(fit: &Fit, param: &svm_parameter, x: &[*const svm_node]) -> Result<Self> {
         let mut owned = Self::without_vectors(fit.model.parts(), *param)?;
         let model = owned.model();
-        let rows = fit.support_rows.iter();
+        let rows = fit.model.support_rows().unwrap_or_default().iter();
         model.sv = block(rows.clone().map(|&row| x[row as usize]))?;
         model.sv_indices = block(rows.map(|&row| row as c_int + 1))?;
         Ok(owned)

@@ -91,7 +91,7 @@ pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterato
         }
     }
     if classifies {
-        say!("Total nSV = {}\n", fit.support_rows.len());
+        say!("Total nSV = {}\n", fit.model.support_vectors().len());
     }
 }
 

@@ -8,7 +8,7 @@ use super::problem::Problem;
 use super::{folds, print};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
-use crate::train::{Convention, Fit, fit};
+use crate::train::{Fit, fit_as_libsvm};
 use crate::{Calibration, Control, Dataset, Kernel, KernelKind, Label, Model, ModelParts, Params};
 use crate::{Prediction, Rows, Schema, Task, pairs};
 
@@ -111,7 +111,7 @@ fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::Result<F
     }
     let fit = match costs.len() {
         1 => only_class(&data, &params)?,
-        _ => fit(&data, &params, &Control::default(), &mut folds::deal, Convention::Libsvm)?,
+        _ => fit_as_libsvm(&data, &params, &mut folds::deal)?,
     };
     if let Some(shortfall) = &fit.shortfall {
         print::warn(&format!("WARNING: the model is unfinished: {shortfall}"));
@@ -140,7 +140,7 @@ fn only_class(data: &Dataset, params: &Params) -> crate::Result<Fit> {
         schema: Schema::default(),
         summary: None,
     })?;
-    Ok(Fit { model, support_rows: Vec::new(), reports: Vec::new(), shortfall: None })
+    Ok(Fit { model, is_unfinished: false, reports: Vec::new(), shortfall: None })
 }
 
 /// # Safety

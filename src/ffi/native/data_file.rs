@@ -62,6 +62,8 @@ pub struct smo_read_options {
     pub format: c_int,
     /// `SMO_DETECT`, `SMO_WITH_HEADER` or `SMO_WITHOUT_HEADER`.
     pub header: c_int,
+    /// Zeros, kept for later releases.
+    pub reserved: [u64; 8],
 }
 
 /// # Safety
@@ -73,6 +75,7 @@ unsafe fn apply(
     // SAFETY: the caller vouches for the struct and its strings.
     unsafe {
         if let Some(given) = given.as_ref() {
+            pointer::reserved(&given.reserved, "options")?;
             let first_index = given.format & (SMO_ZERO_BASED | SMO_ONE_BASED);
             options.format = FORMATS.value(given.format - first_index)?;
             options.zero_based = FIRST_INDICES.value(first_index)?;

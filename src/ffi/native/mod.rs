@@ -2,6 +2,7 @@
 
 pub mod data;
 pub mod data_file;
+pub mod inspect;
 pub mod model;
 pub mod model_file;
 pub mod params;

@@ -1,6 +1,6 @@
 //! The model handle, and what it can tell about itself.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{CString, c_char, c_int};
 
 use super::params::{KERNELS, SCALES, TASKS};
 use super::{Labels, destroy};
@@ -13,12 +13,15 @@ use crate::{Calibration, Kernel, KernelKind, Model, Scale, Summary};
 pub struct smo_model {
     pub(super) model: Model,
     pub(super) labels: Labels,
+    pub(super) feature_names: Vec<CString>,
 }
 
 impl smo_model {
     pub(super) fn new(model: Model) -> Result<Self, Failure> {
         let labels = Labels::new(model.classes())?;
-        Ok(Self { model, labels })
+        let name = |name: &String| CString::new(name.replace('\0', "")).unwrap_or_default();
+        let feature_names = model.feature_names().iter().map(name).collect();
+        Ok(Self { model, labels, feature_names })
     }
 }
 
@@ -59,6 +62,8 @@ pub struct smo_model_info {
     pub kkt_gap: f64,
     /// Regression with `probability`: the scale of a Laplace distribution of the errors.
     pub error_scale: f64,
+    /// Zeros, kept for later releases.
+    pub reserved: [u64; 16],
 }
 
 /// Fills in `*info`.
@@ -100,12 +105,14 @@ pub unsafe extern "C" fn smo_model_describe(
                 Some(Calibration::Laplace(scale)) => scale,
                 _ => f64::NAN,
             },
+            reserved: [0; _],
         };
         Ok(())
     })
 }
 
 /// The label of class `index` (from 0) as it was written, or NULL if there is no such class.
+/// `smo_predict_classes` gives such indices.
 ///
 /// # Safety
 /// The text lives as long as `model`.

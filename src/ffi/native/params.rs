@@ -108,7 +108,7 @@ pub struct smo_params {
     pub gamma: f64,
     /// The constant term of the polynomial and sigmoid kernels; 0.
     pub coef0: f64,
-    /// The cost of an error, for C-SVC and both regressions; 1.
+    /// The cost of an error, for C-SVC and both regressions; 1. `INFINITY` asks for a hard margin.
     pub c: f64,
     /// For nu-SVC, nu-SVR and one-class: above 0, and at most 1; 0.5.
     pub nu: f64,
@@ -130,6 +130,12 @@ pub struct smo_params {
     pub probability: bool,
     /// Whether settled rows are set aside while solving; true.
     pub shrinking: bool,
+    /// Whether a `gamma` of 0 means 1 / (features * the variance of all values); false.
+    pub gamma_by_variance: bool,
+    /// The most steps for each decision function; 0, for no limit. See `SMO_STEP_LIMIT`.
+    pub max_steps: u64,
+    /// Zeros, kept for later releases.
+    pub reserved: [u64; 16],
 }
 
 /// The defaults, which are those of LIBSVM's `svm-train`.
@@ -154,6 +160,9 @@ pub extern "C" fn smo_default_params() -> smo_params {
         balanced: defaults.balanced,
         probability: defaults.probability,
         shrinking: defaults.shrinking,
+        gamma_by_variance: defaults.gamma_by_variance,
+        max_steps: defaults.max_steps.unwrap_or(0),
+        reserved: [0; _],
     }
 }
 
@@ -167,6 +176,7 @@ pub(super) unsafe fn read(params: *const smo_params) -> Result<Params, Failure> 
         let Some(given) = params.as_ref() else {
             return Ok(Params::default());
         };
+        pointer::reserved(&given.reserved, "params")?;
         let count = given.class_weight_count;
         let weights = pointer::slice(given.class_weights, count, "class_weights")?.iter();
         let weights = weights.map(|class| {
@@ -180,6 +190,8 @@ pub(super) unsafe fn read(params: *const smo_params) -> Result<Params, Failure> 
         kernel: KERNELS.value(given.kernel)?,
         degree: pointer::count(given.degree, "degree")? as u32,
         gamma: Some(given.gamma).filter(|&gamma| gamma != 0.0),
+        gamma_by_variance: given.gamma_by_variance,
+        max_steps: Some(given.max_steps).filter(|&steps| steps != 0),
         coef0: given.coef0,
         c: given.c,
         nu: given.nu,
@@ -209,6 +221,8 @@ pub struct smo_control {
     pub cancelled: Option<unsafe extern "C" fn(context: *mut c_void) -> bool>,
     /// Handed to both callbacks.
     pub context: *mut c_void,
+    /// Zeros, kept for later releases.
+    pub reserved: [u64; 4],
 }
 
 /// More threads than any machine has cores: such a count is a negative `int`, or was never set.
@@ -233,6 +247,7 @@ pub(super) unsafe fn controlled<T>(
     let Some(&given) = (unsafe { control.as_ref() }) else {
         return Ok(body(&Control::default())?);
     };
+    pointer::reserved(&given.reserved, "control")?;
     crate::limits::check(given.threads, THREADS, "threads")?;
     let context = Mutex::new(Context(given.context));
     let turn = || context.lock().unwrap_or_else(PoisonError::into_inner);

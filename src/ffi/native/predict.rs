@@ -10,7 +10,7 @@ use crate::ffi::pointer::{reference, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
 
 /// Predicts each row: a regression value, +1 or -1 for one-class, or a class's label. If the labels
-/// are not all numbers, a class is given as its index for `smo_model_label`.
+/// are not all numbers, a class is given as in `smo_predict_classes`.
 ///
 /// Dense rows must be as wide as the training rows, unless those were sparse.
 ///
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn smo_predict(
 ) -> smo_status {
     // SAFETY: the caller vouches for every pointer.
     status(|| unsafe {
-        let smo_model { model, labels } = reference(model, "model")?;
+        let smo_model { model, labels, .. } = reference(model, "model")?;
         let rows = rows.borrow()?;
         let out = slice_mut(predictions, rows.len(), "predictions")?;
         controlled(control, |control| {
@@ -48,6 +48,29 @@ pub unsafe extern "C" fn smo_predict_row(
     let rows = smo_dense(row, 1, features);
     // SAFETY: the caller vouches for every pointer.
     unsafe { smo_predict(model, rows, std::ptr::null(), prediction) }
+}
+
+/// Predicts each row's class, as its index for `smo_model_label`, whatever the labels are.
+///
+/// # Safety
+/// `classes` has room for `rows.count` values. `control` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn smo_predict_classes(
+    model: *const smo_model,
+    rows: smo_rows,
+    control: *const smo_control,
+    classes: *mut usize,
+) -> smo_status {
+    // SAFETY: the caller vouches for every pointer.
+    status(|| unsafe {
+        let (model, rows) = (&reference(model, "model")?.model, rows.borrow()?);
+        let out = slice_mut(classes, rows.len(), "classes")?;
+        if model.classes().is_empty() {
+            return Err(Failure::argument("only a classifier predicts classes"));
+        }
+        let index = |prediction| if let Prediction::Class(class) = prediction { class } else { 0 };
+        controlled(control, |control| model.predict_into(&rows, control, out, index))
+    })
 }
 
 /// Predicts each row's class, as the text of its label.
@@ -118,7 +141,7 @@ pub unsafe extern "C" fn smo_probabilities(
 ) -> smo_status {
     // SAFETY: the caller vouches for every pointer.
     status(|| unsafe {
-        let smo_model { model, labels } = reference(model, "model")?;
+        let smo_model { model, labels, .. } = reference(model, "model")?;
         let rows = rows.borrow()?;
         let count = rows.len().saturating_mul(model.probability_count());
         let out = slice_mut(probabilities, count, "probabilities")?;

@@ -4,11 +4,16 @@ use super::data::smo_data;
 use super::model::smo_model;
 use super::params::{self, controlled, smo_control, smo_params};
 use super::{Labels, create};
+use crate::control::Control;
+use crate::error::Error;
 use crate::ffi::pointer::{reference, reference_mut, slice, slice_mut};
 use crate::ffi::status::{smo_status, status};
+use crate::model::Model;
+use crate::train::{train_from, train_with};
 use crate::{Grid, limits};
 
 /// Trains a model, whose KKT gap has been checked against the data. It keeps no pointer to `data`.
+/// After `SMO_STEP_LIMIT`, `*model` is the unfinished model.
 ///
 /// # Safety
 /// `params` and `control` may be NULL, for the defaults. Free `*model` with `smo_model_free`.
@@ -20,13 +25,41 @@ pub unsafe extern "C" fn smo_train(
     model: *mut *mut smo_model,
 ) -> smo_status {
     // SAFETY: the caller vouches for every pointer.
+    unsafe { smo_train_from(data, params, std::ptr::null(), control, model) }
+}
+
+/// `smo_train`, starting from the solution in an `earlier` model of the same task. That saves time
+/// when the rows or the parameters have changed a little.
+///
+/// # Safety
+/// As for `smo_train`. `earlier` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn smo_train_from(
+    data: *const smo_data,
+    params: *const smo_params,
+    earlier: *const smo_model,
+    control: *const smo_control,
+    model: *mut *mut smo_model,
+) -> smo_status {
+    // SAFETY: the caller vouches for every pointer.
     status(|| unsafe {
         let (data, params) = (&reference(data, "data")?.data, params::read(params)?);
+        let train = |control: &Control| match earlier.as_ref() {
+            Some(earlier) => train_from(data, &params, &earlier.model, control),
+            None => train_with(data, &params, control),
+        };
+        let mut outcome = Ok(());
         create(model, "model", || {
             smo_model::new(controlled(control, |control| {
-                crate::train_with(data, &params, control)
+                train(control).or_else(|error| {
+                    let Error::StepLimit { model } = &error else { return Err(error) };
+                    let model = Model::clone(model);
+                    outcome = Err(error.into());
+                    Ok(model)
+                })
             })?)
-        })
+        })?;
+        outcome
     })
 }
 
@@ -84,6 +117,8 @@ pub struct smo_grid {
     pub tube: *const f64,
     /// How many there are.
     pub tube_count: usize,
+    /// Zeros, kept for later releases.
+    pub reserved: [u64; 8],
 }
 
 /// Searches `grid` by cross-validation, and trains the best parameters' model on all rows.
@@ -108,11 +143,14 @@ pub unsafe extern "C" fn smo_tune(
         let (data, params) = (&reference(data, "data")?.data, params::read(params)?);
         limits::check(folds, limits::ROWS, "folds")?;
         let grid = match grid.as_ref() {
-            Some(grid) => Grid {
-                c: slice(grid.c, grid.c_count, "the grid's c")?.to_vec(),
-                gamma: slice(grid.gamma, grid.gamma_count, "the grid's gamma")?.to_vec(),
-                tube: slice(grid.tube, grid.tube_count, "the grid's tube")?.to_vec(),
-            },
+            Some(grid) => {
+                crate::ffi::pointer::reserved(&grid.reserved, "grid")?;
+                Grid {
+                    c: slice(grid.c, grid.c_count, "the grid's c")?.to_vec(),
+                    gamma: slice(grid.gamma, grid.gamma_count, "the grid's gamma")?.to_vec(),
+                    tube: slice(grid.tube, grid.tube_count, "the grid's tube")?.to_vec(),
+                }
+            }
             None => Grid::default(),
         };
         create(model, "model", || {

@@ -43,7 +43,7 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
         e.bytes(format!("{version}\n").as_bytes());
         e.count(length);
         encode(parts, e);
-        let (values, starts, columns) = vectors.arrays();
+        let (values, (_, starts, columns)) = (vectors.widened_values(), vectors.arrays());
         starts.windows(2).for_each(|row| e.indices(&[(row[1] - row[0]) as u32]));
         e.indices(columns);
         e.reals(values);

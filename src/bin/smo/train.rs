@@ -1,12 +1,10 @@
 //! `smo train`
 
-mod classic;
-
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use smo::formats::ModelFormat;
-use smo::{Dataset, Error, KernelKind, Label, Model, Params, Result, Scale};
+use smo::{Classic, Dataset, Error, KernelKind, Label, Model, Params, Result, Scale};
 
 use crate::destination::{self, Kind};
 use crate::input::{self, Input, RowWeights};
@@ -15,7 +13,13 @@ use crate::report::Report;
 use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
 use crate::streams::is_dash;
 use crate::{Manner, advice, describe, progress};
-use classic::Solver;
+
+/// The default solver, and the two classic ones.
+const SOLVERS: Names<Option<Classic>> = &[
+    (None, &["fast"]),
+    (Some(Classic::Platt), &["platt"]),
+    (Some(Classic::Simplified), &["simplified"]),
+];
 
 pub const FORMATS: Names<ModelFormat> =
     &[(ModelFormat::Smo, &["smo"]), (ModelFormat::Libsvm, &["libsvm"])];
@@ -47,9 +51,9 @@ pub struct Train {
     /// The cost of an error, C; inf asks for a hard margin
     #[arg(short, long, help_heading = MODEL, default_value_t = Params::default().c)]
     cost: f64,
-    /// The kernel's gamma [default, also for 0: 1 / features]
-    #[arg(short, long, help_heading = MODEL)]
-    gamma: Option<f64>,
+    /// The kernel's gamma, or `scale` for 1 / (features × variance) [default, also for 0: 1 / features]
+    #[arg(short, long, help_heading = MODEL, value_parser = gamma)]
+    gamma: Option<Gamma>,
     /// In epsilon-svr, errors up to this size cost nothing
     #[arg(short = 'p', long, help_heading = MODEL, default_value_t = Params::default().tube)]
     tube: f64,
@@ -59,10 +63,18 @@ pub struct Train {
     #[command(flatten)]
     settings: Settings,
     /// The algorithm; the classic two imply a linear kernel and two classes
-    #[arg(long, help_heading = SOLVER, default_value = "fast")]
+    #[arg(long, help_heading = SOLVER, value_parser = named(SOLVERS), default_value = "fast")]
     solver: Solver,
     #[command(flatten)]
     row_weights: RowWeights,
+}
+
+// Aliases, since clap takes an `Option` to mean that the option may be left out.
+type Solver = Option<Classic>;
+type Gamma = Option<f64>;
+
+fn gamma(text: &str) -> std::result::Result<Gamma, std::num::ParseFloatError> {
+    (text != "scale").then(|| text.parse()).transpose()
 }
 
 impl Train {
@@ -90,9 +102,11 @@ impl Train {
         let mut report = Report::default();
         let mut seconds = validation.as_ref().map_or(0.0, |(_, seconds)| *seconds);
         if let Some(path) = destination {
-            let (model, fit_seconds) = progress::timed("training", manner, |control| {
-                self.solver.train(&data, &params, control)
-            })?;
+            let (model, fit_seconds) =
+                progress::timed("training", manner, |control| match self.solver {
+                    Some(classic) => classic.train(&data, &params, control),
+                    None => smo::train_with(&data, &params, control),
+                })?;
             seconds += fit_seconds;
             save(&model, path, self.format)?;
             advice::raised_nu(&model, &params).into_iter().for_each(|note| manner.hint(note));
@@ -114,14 +128,19 @@ impl Train {
     fn params(&self) -> Result<Params> {
         let mut params = Params {
             c: self.cost,
-            gamma: self.gamma.filter(|&gamma| gamma != 0.0),
+            gamma: self.gamma.flatten().filter(|&gamma| gamma != 0.0),
+            gamma_by_variance: self.gamma == Some(None),
             tube: self.tube,
             scale: self.scale.unwrap_or_default(),
             ..self.settings.params()?
         };
-        if self.solver != Solver::Fast {
+        if let Some(classic) = self.solver {
             params.kernel = self.settings.kernel.unwrap_or(KernelKind::Linear);
-            classic::check(&params, self.folds.is_some(), self.row_weights.are_given())?;
+            classic.check(&params)?;
+            if self.folds.is_some() {
+                let clash = "only the default solver can be used with cross-validation";
+                return Err(Error::Parameter(clash.into()));
+            }
         }
         params.check()?;
         Ok(params)

@@ -63,7 +63,7 @@ impl View<'_, f32> {
         // Summing each sign apart tells how much has cancelled, which tightens the RBF bound.
         let apart = points.frame.is_rbf() && terms.len() >= WORTH_TWO_PASSES;
         let (signs, total) = split(terms, apart, |id| points.size(ids[id as usize]));
-        let mut sums = [vec![0.0; targets.len()], vec![0.0; targets.len()]];
+        let mut sums = [Buffer::zeros(targets.len()), Buffer::zeros(targets.len())];
         for (terms, sums) in signs.iter().zip(&mut sums).filter(|pair| pair.0.len() > 0) {
             add_sums(terms, sums)?;
         }

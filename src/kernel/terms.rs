@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::memory::Buffer;
+
 /// Rows with a weight each.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
@@ -12,14 +14,13 @@ pub(crate) struct Terms {
 impl Terms {
     /// The `weights` that are not zero, numbered from 0.
     pub fn of(weights: impl ExactSizeIterator<Item = f64>) -> Self {
-        let (mut ids, mut kept, mut count) = (vec![0; weights.len()], vec![0.0; weights.len()], 0);
+        let (mut ids, mut kept, mut count) =
+            (Buffer::zeros(weights.len()), Buffer::zeros(weights.len()), 0);
         for (id, weight) in (0..).zip(weights) {
             (ids[count], kept[count]) = (id, weight);
             count += usize::from(weight != 0.0);
         }
-        ids.truncate(count);
-        kept.truncate(count);
-        Self { ids, weights: kept }
+        Self { ids: ids[..count].to_vec(), weights: kept[..count].to_vec() }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
@@ -64,9 +65,9 @@ pub(crate) fn add_to_some<R>(
 
 /// Lets `add` add to the `sums` at `places`, as if they lay together.
 pub(crate) fn add_at<R>(places: &[u32], sums: &mut [f64], add: impl FnOnce(&mut [f64]) -> R) -> R {
-    let mut changes = vec![0.0; places.len()];
+    let mut changes = Buffer::zeros(places.len());
     let result = add(&mut changes);
-    for (&place, change) in places.iter().zip(changes) {
+    for (&place, change) in places.iter().zip(&changes) {
         sums[place as usize] += change;
     }
     result

@@ -101,6 +101,16 @@ impl<T: Copy> Buffer<T> {
         std::iter::repeat_n(value, len).collect()
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline]
+    pub fn resize(&mut self, len: usize, value: T) {
+        self.truncate(len);
+        self.extend(std::iter::repeat_n(value, len - self.len));
+    }
+
     #[inline]
     pub fn extend_from_slice(&mut self, values: &[T]) {
         self.reserve(values.len());

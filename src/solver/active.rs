@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::dual::{Dual, Extremes};
 use crate::Result;
 use crate::kernel::{Matrix, Terms, add_at, counting};
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// The variables that have not been set aside, and their rows.
@@ -15,7 +16,7 @@ pub(super) struct Active {
     /// The places in [`Dual::rows`] of their rows, once each.
     pub places: Vec<u32>,
     /// Each variable's own extremes, as of the last survey.
-    own: Vec<Extremes>,
+    own: Buffer<Extremes>,
 }
 
 /// The state of the active variables.
@@ -38,7 +39,7 @@ impl Active {
         if dual.variables.len() > dual.rows.len() {
             variables.extend(places.iter().map(|place| place + dual.rows.len() as u32));
         }
-        Self { variables, places, own: Vec::new() }
+        Self { variables, places, own: Buffer::default() }
     }
 
     pub fn all(dual: &Dual) -> Self {
@@ -112,8 +113,8 @@ impl Active {
     }
 
     /// How far each variable is from wanting to move, judged by its group's level.
-    fn slacks(&self, dual: &Dual, levels: [f64; 2]) -> Vec<f32> {
-        let mut slacks = Vec::with_capacity(self.own.len());
+    fn slacks(&self, dual: &Dual, levels: [f64; 2]) -> Buffer<f32> {
+        let mut slacks = Buffer::with_capacity(self.own.len());
         for (range, level) in self.groups(dual).into_iter().zip(levels) {
             slacks.extend(self.own[range].iter().map(|own| own.slack(level) as f32));
         }
@@ -137,7 +138,7 @@ impl Active {
         }
         let edge = about_nth_least(slacks.len(), kept, |i| slacks[i].into()).max(reach) as f32;
         let mut kept = 0;
-        for (i, slack) in slacks.into_iter().enumerate() {
+        for (i, &slack) in slacks.iter().enumerate() {
             (self.variables[kept], self.own[kept]) = (self.variables[i], self.own[i]);
             kept += usize::from(slack <= edge);
         }

@@ -8,6 +8,7 @@ use super::matrix::{Exact, Rough, SearchMatrix, Supply};
 use super::progress::Progress;
 use crate::Result;
 use crate::kernel::{Matrix, Terms, add_at, counting};
+use crate::memory::Buffer;
 use crate::threads::Threads;
 
 /// Rows screened at a time: in the largest problems, about a second's work.
@@ -19,10 +20,10 @@ pub(super) struct Ledger<'a> {
     progress: &'a Progress<'a>,
     threads: Threads<'a>,
     tolerance: f64,
-    coefficients: Vec<f64>,
-    sums: Vec<f64>,
+    coefficients: Buffer<f64>,
+    sums: Buffer<f64>,
     /// Bounds on the errors of `sums`: 0 for f64, and infinite where nothing is known.
-    errors: Vec<f64>,
+    errors: Buffer<f64>,
 }
 
 /// The terms that one check adds.
@@ -44,18 +45,18 @@ impl<'a> Ledger<'a> {
             progress,
             threads,
             tolerance,
-            coefficients: Vec::new(),
-            sums: Vec::new(),
-            errors: Vec::new(),
+            coefficients: Buffer::default(),
+            sums: Buffer::default(),
+            errors: Buffer::default(),
         }
     }
 
     /// Takes `sums`, made in f64 from the variables as they stand, as those of the last check.
     pub fn enter(&mut self, dual: &Dual, sums: &[f64]) {
         self.coefficients = dual.coefficients().collect();
-        self.sums = sums.to_vec();
+        self.sums = sums.iter().copied().collect();
         // As good as none, but only the free rows are then kept in f64 as a matter of course.
-        self.errors = vec![f64::MIN_POSITIVE; sums.len()];
+        self.errors = Buffer::filled(f64::MIN_POSITIVE, sums.len());
         for (v, _) in (0..).zip(&dual.variables).filter(|pair| pair.1.is_free()) {
             self.errors[dual.place(v)] = 0.0;
         }
@@ -86,7 +87,7 @@ impl<'a> Ledger<'a> {
         rough: Option<&Rough>,
     ) -> Result<()> {
         let Some(rough) = rough else {
-            self.coefficients.clear();
+            self.coefficients.truncate(0);
             sums.fill(0.0);
             let whole = Terms::of(dual.coefficients());
             return self.exact.add_sums(&whole, &counting(sums.len()), sums, self.threads);
@@ -143,7 +144,7 @@ impl<'a> Ledger<'a> {
         let whole = Terms::of(dual.coefficients());
         let changes = dual.coefficients().zip(&self.coefficients).map(|(now, then)| now - then);
         let change = (!self.coefficients.is_empty()).then(|| Terms::of(changes));
-        self.coefficients.clear();
+        self.coefficients.truncate(0);
         self.coefficients.extend(dual.coefficients());
         self.sums.resize(dual.rows.len(), 0.0);
         self.errors.resize(dual.rows.len(), f64::INFINITY);
@@ -197,8 +198,8 @@ impl<'a> Ledger<'a> {
 }
 
 /// The places below `count` other than `some`, which rise.
-fn without(count: usize, some: &[u32]) -> Vec<u32> {
-    let (mut others, mut next) = (Vec::with_capacity(count - some.len()), 0);
+fn without(count: usize, some: &[u32]) -> Buffer<u32> {
+    let (mut others, mut next) = (Buffer::with_capacity(count - some.len()), 0);
     for &place in some.iter().chain(&[count as u32]) {
         others.extend(next..place);
         next = place + 1;

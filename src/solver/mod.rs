@@ -183,7 +183,7 @@ pub(crate) fn draft(
     if let Some(mut rough) = Rough::new(gram, &rows, threads) {
         search.run(&mut rough, AIM * settings.tolerance)?;
     }
-    Ok((measure(&mut search), search.sums))
+    Ok((measure(&mut search), search.sums.to_vec()))
 }
 
 fn measure(search: &mut Search) -> Solution {

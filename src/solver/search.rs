@@ -12,7 +12,7 @@ use super::queue::Queue;
 use super::schedule::Schedule;
 use crate::Result;
 use crate::kernel::{Aligned, Matrix, Real, Terms, counting};
-use crate::memory;
+use crate::memory::{self, Buffer};
 use crate::threads::Threads;
 
 /// A gap says nothing unless it is this many times the rounding noise in the sums.
@@ -39,7 +39,7 @@ pub(super) struct Search<'a> {
     threads: Threads<'a>,
     pub dual: &'a mut Dual,
     /// Kβ for each row, kept up to date only for the active ones.
-    pub sums: Vec<f64>,
+    pub sums: Buffer<f64>,
     active: Active,
     queue: Queue,
     schedule: Schedule,
@@ -77,7 +77,7 @@ impl<'a> Search<'a> {
             exact,
             shrinking,
             threads,
-            sums: sums.unwrap_or_else(|| vec![0.0; dual.rows.len()]),
+            sums: sums.map_or_else(|| Buffer::zeros(dual.rows.len()), Buffer::from_iter),
             active,
             queue,
             schedule: Schedule::new(exact.gram),

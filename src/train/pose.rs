@@ -154,7 +154,7 @@ impl<'a> Posed<'a> {
 
         // Rows that were merged take their coefficient in turn, each up to its own bound.
         let cost = if task.has_cost() { c } else { 1.0 };
-        let mut left: Vec<f64> = self.dual.coefficients().collect();
+        let mut left: Buffer<f64> = self.dual.coefficients().collect();
         let (mut terms, mut at_bound) =
             (Terms::with_capacity(left.iter().filter(|&&beta| beta != 0.0).count()), 0);
         for (i, example) in self.examples.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How a call runs. None of it changes the result.
 #[derive(Clone, Copy, Default)]

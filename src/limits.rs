@@ -1,6 +1,6 @@
 //! Limits of size. Input past one of them is refused with [`Error::Limit`].
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Rows in one data set.
 pub const ROWS: usize = 100_000_000;

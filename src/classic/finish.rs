@@ -2,10 +2,12 @@
 
 use super::scan::scanned_sum;
 use super::{Sample, Settings, State, dot};
-use crate::kernel::{Frame, Gram, Pool};
+use crate::control::Control;
+use crate::data::Rows;
+use crate::error::Error;
+use crate::kernel::{CacheMemory, Coordinates, Gram, Kernel, KernelCache};
 use crate::solver::{self, Dual, Ending, Patience, Solution, Unit, Variable};
 use crate::threads::Threads;
-use crate::{Control, Error, Kernel, Rows};
 
 /// The finisher goes on to this share of the tolerance where rounding lets it.
 const REFINEMENT: f64 = 1e-4;
@@ -106,9 +108,10 @@ fn solve(
         beta: alpha * y,
         ..Variable::up_to(settings.c * y, y)
     };
-    let frame = Frame::new(Kernel::Linear, &rows);
+    let coordinates = Coordinates::new(Kernel::Linear, &rows);
+    let gram = Gram::new(&coordinates, &rows, &rows, Threads::ONE)?;
     // A linear kernel's values are not worth storing.
-    let gram = Gram::new(&frame, &rows, &rows, Pool::new(0), Threads::ONE)?;
+    let cache = KernelCache::new(&gram, CacheMemory::new(0));
     let mut dual = Dual {
         rows: (0..sample.rows() as u32).collect(),
         variables: start.into_iter().zip(sample.y).map(variable).collect(),
@@ -116,7 +119,7 @@ fn solve(
         to_fill: 0.0,
     };
     let mut solve_to = |tolerance| -> Result<(Fit, Solution), Error> {
-        let settings = solver::Settings {
+        let settings = solver::SolverOptions {
             tolerance,
             unit: Unit::One,
             shrinking: true,
@@ -126,7 +129,7 @@ fn solve(
         // The legacy module's users do not expect threads, and this is a small part of a run.
         let alone = Control { threads: 1, ..*control };
         let solution = Threads::run(&alone, 0.0, rows.footprint(), |threads| {
-            solver::solve(&gram, &mut dual, None, &settings, threads)
+            solver::solve(&cache, &mut dual, None, &settings, threads)
         })?;
         let alpha = dual.variables.iter().map(|variable| variable.beta.abs());
         Ok((Fit::new(sample, alpha.collect(), solution.b, true), solution))

@@ -1,6 +1,7 @@
 //! The rows and constants of a problem, and their checks.
 
-use crate::{Error, memory};
+use crate::error::Error;
+use crate::memory;
 
 /// Dense rows with labels −1 and +1, borrowed from the caller.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use fearless_simd::{dispatch, f64x4, prelude::*};
 
 use super::problem::{Sample, bad_argument};
 use super::products::{Selection, fold_products};
-use crate::Error;
+use crate::error::Error;
 use crate::kernel::simd::level;
 
 /// Fewer alphas than this are scanned before vector code could start.

@@ -9,7 +9,8 @@ use super::problem::bad_argument;
 use super::products::{dot, pair_products};
 use super::watch::Watch;
 use super::{Sample, Settings};
-use crate::{Control, Error};
+use crate::control::Control;
+use crate::error::Error;
 
 /// Smaller moves are not made, and are left to the finisher.
 const MIN_MOVE: f64 = 1e-5;

@@ -5,7 +5,8 @@
 
 use super::finish::{Fit, optimum};
 use super::{Sample, Settings};
-use crate::{Control, Error};
+use crate::control::Control;
+use crate::error::Error;
 
 /// A stretch examines at least this many rows ...
 const MIN_STRETCH: u64 = 1 << 20;

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use crate::{Error, Result, limits};
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// The name of a class, as the user wrote it.
 #[derive(Clone, Debug, PartialEq)]

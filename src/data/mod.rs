@@ -26,7 +26,7 @@ pub use scaling::{ColumnScale, Scale, Scaling};
 pub use spelling::Case;
 pub(crate) use spelling::{canonical, compare_caseless};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What each row should predict.
 #[derive(Clone, Debug)]

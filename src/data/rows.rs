@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use super::array::Array;
 use super::row::{Floats, Row, StoredRow};
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::memory::{Buffer, Footprint};
-use crate::{Error, Result, limits};
 
 /// The most bytes that one fit holds in ordinary vectors for a row, and for a column in use.
 const ROW_BYTES: usize = 320;

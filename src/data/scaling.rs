@@ -1,7 +1,7 @@
 //! Putting columns on one scale.
 
 use super::{ColumnMap, Dataset, Rows};
-use crate::Result;
+use crate::error::Result;
 use crate::memory::{self, Buffer, Footprint};
 
 /// How features are scaled before training. Sparse data is never shifted, so zeros stay zeros,

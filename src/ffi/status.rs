@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Error;
+use crate::error::Error;
 
 /// How a call ended. After any status but `SMO_OK`, `smo_last_error()` gives the cause.
 #[repr(C)]

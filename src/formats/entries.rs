@@ -4,7 +4,9 @@ use super::decimal::leading_number;
 use super::lines::Lines;
 use super::place::Place;
 use super::quoted;
-use crate::{Error, Result, Rows, limits};
+use crate::data::Rows;
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// Sparse rows as they are read, with the file's own indices.
 pub(super) struct Entries {

@@ -7,7 +7,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::BUFFER_BYTES;
 use super::place::Place;
 use super::source::Input;
-use crate::{Control, Error, Result, limits};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// A cursor over the lines of an input. Lines end in LF, CRLF or CR.
 pub(super) struct Lines<'a> {

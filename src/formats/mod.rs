@@ -37,7 +37,7 @@ pub use model::ModelFormat;
 pub use predictions::{PredictionStyle, PredictionWriter, csv_cell};
 pub use source::Source;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Bytes read or written at a time: few calls, and still within the L2 cache.
 const BUFFER_BYTES: usize = 128 << 10;

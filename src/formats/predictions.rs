@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use super::data::Kept;
 use super::decimal::push_number;
 use super::sink::spill;
-use crate::{Label, Model, Prediction, Task, limits, pairs};
+use crate::data::Label;
+use crate::limits;
+use crate::model::{Model, Prediction, Task, pairs};
 
 /// What a line of predictions holds. The default is the prediction alone, as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,7 +8,9 @@ use std::rc::Rc;
 
 use super::io_error;
 use super::packing::Packing;
-use crate::{Control, Error, Result, limits};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// A stream to read, with the name that messages give it.
 pub struct Source<'a> {

@@ -49,7 +49,7 @@ impl Kernel {
     }
 
     #[inline]
-    pub(super) fn squared_distance<C: Ord>(
+    pub(crate) fn squared_distance<C: Ord>(
         u: impl Iterator<Item = (C, f64)>,
         v: impl Iterator<Item = (C, f64)>,
     ) -> f64 {

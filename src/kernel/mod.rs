@@ -1,49 +1,29 @@
-//! Kernel functions, packed layouts and the vector code that evaluates them.
+//! Kernel values. Each folder uses only those before it:
 //!
-//! A [`Frame`] turns rows into [`Points`]; [`Panels`] pack some of them and evaluate the kernel
-//! against any others. [`Gram`] is that machinery as the solver sees it.
+//! 1. `vector`: the two precisions, and loops in the CPU's vectors.
+//! 2. `layout`: rows as points, and points packed into panels.
+//! 3. `evaluate`: the Gram matrix as the solver sees it, and expansions as a model does.
+//! 4. `cache`: stored rows of the Gram matrix, and when storing pays.
 
-mod aligned;
-mod bound;
-mod bundle;
 mod cache;
-mod chunk;
-mod finish;
-mod frame;
+mod evaluate;
 mod function;
-mod gather;
-mod gram;
-mod linear;
-mod lookup;
-mod marks;
-mod mutual;
-mod panels;
-mod plain;
-mod points;
-mod pool;
-#[cfg(feature = "probe")]
-pub(crate) mod probe;
-mod rare;
-mod real;
-pub(crate) mod simd;
-mod single;
+mod index;
+mod layout;
 mod terms;
 mod vector;
-mod window;
 
-pub(crate) use aligned::Aligned;
-pub(crate) use bundle::{BATCH, Bundle, PLACES};
-pub(crate) use frame::Frame;
+pub(crate) use cache::{CacheMemory, CachedRows, KernelCache, OnDemand};
+#[cfg(feature = "probe")]
+pub(crate) use evaluate::probe;
+pub(crate) use evaluate::{
+    BATCH, BATCH_POINTS, Bounded, Expansion, ExpansionSet, Gram, GramIn, Matrix, Normal,
+    PackedExpansion, SignedTerms,
+};
 pub use function::Kernel;
-pub(crate) use gram::{Gram, Matrix, View};
-pub(crate) use linear::Normal;
-pub(crate) use panels::{Panels, STRIDE_UNIT, Weights};
-pub(crate) use points::Points;
-pub(crate) use pool::Pool;
-pub(crate) use real::{Real, TAGS, Vector};
-pub(crate) use single::{Single, Sum};
-pub(crate) use terms::{Terms, add_at, add_to_some, counting, pick};
+pub(crate) use index::{Id, Place, add_at, add_to_some, id_type, pick};
+pub(crate) use layout::{Coordinates, Points, STRIDE_UNIT};
+pub(crate) use terms::Terms;
 #[cfg(feature = "libsvm")]
 pub(crate) use vector::kernel_of_each;
-pub(crate) use vector::{add_scaled, dot, load};
-pub(crate) use window::{OnDemand, Window};
+pub(crate) use vector::{MatrixBuffer, Real, TAGS, Vector, add_scaled, dot, load, simd};

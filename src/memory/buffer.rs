@@ -233,7 +233,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::Error;
+    use crate::error::Error;
     use crate::memory::{Footprint, Scratch, guarded};
 
     #[test]

@@ -19,7 +19,7 @@ pub(crate) use few::Few;
 pub(crate) use room::has_room;
 pub(crate) use scratch::{Footprint, Scratch, claim, guarded, is_scarce};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(crate) const CACHE_LINE: usize = 64;
 /// The usual size of a huge page.

@@ -5,14 +5,18 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 use super::{Decision, Hyperplane, ModelParts};
+use crate::control::Control;
 use crate::data::Rows;
-use crate::kernel::{BATCH, Bundle, Frame, Kernel, Normal, PLACES, Points, Single, Sum};
+use crate::error::{Error, Result};
+use crate::kernel::{
+    BATCH, BATCH_POINTS, Coordinates, Expansion, ExpansionSet, Kernel, Normal, PackedExpansion,
+    Points,
+};
 use crate::memory::{self, Few, Footprint};
 use crate::threads::Threads;
-use crate::{Control, Error, Result};
 
 /// From this many multiply-adds, signs are found in f32 wherever its proven error allows.
-const WORTH_ROUGH: usize = 1 << 22;
+const WORTH_F32: usize = 1 << 22;
 /// One row that takes less work than this allocates next to nothing.
 const WORTH_A_SCRATCH: usize = 1 << 17;
 /// A linear model keeps a vector for each decision function, unless that takes this many weights
@@ -26,9 +30,9 @@ pub(super) enum Evaluator {
     /// A linear model: one vector for each decision function.
     Normals(Vec<Normal>),
     /// One decision function, summed as its kernel values are made.
-    Single(Frame, Box<Single>),
+    One(Coordinates, Box<PackedExpansion>),
     /// Several, which share each support vector's kernel value.
-    Shared(Frame, Bundle),
+    Several(Coordinates, ExpansionSet),
 }
 
 /// How much of the decision values is needed.
@@ -58,17 +62,17 @@ impl Evaluator {
                 memory::claim(decisions.len() * size_of::<Normal>());
                 return Self::Normals(decisions.iter().map(|d| normal(parts, d)).collect());
             }
-            // The same function, but its frame is not centred.
+            // The same function, but its coordinates is not centred.
             Kernel::Linear => Kernel::Polynomial { gamma: 1.0, coef0: 0.0, degree: 1 },
             kernel => kernel,
         };
-        let frame = Frame::new(kernel, vectors);
+        let coordinates = Coordinates::new(kernel, vectors);
         if decisions.len() == 1 {
-            return Self::Single(frame, Box::default());
+            return Self::One(coordinates, Box::default());
         }
         let sums = decisions.iter().map(|d| (&d.vectors[..], &d.coefficients[..]));
-        let bundle = Bundle::new(&frame, vectors, sums);
-        Self::Shared(frame, bundle)
+        let set = ExpansionSet::new(&coordinates, vectors, sums);
+        Self::Several(coordinates, set)
     }
 
     /// Hands `finish` each row's decision values and that row's equal share of `out`.
@@ -85,11 +89,11 @@ impl Evaluator {
         let decisions = parts.decisions.len();
         let work = match self {
             Self::Normals(_) => 8 * decisions * (rows.stored_values() + rows.len()),
-            Self::Single(frame, ..) | Self::Shared(frame, ..) => {
-                2 * frame.cost() * parts.vectors.len() * rows.len()
+            Self::One(coordinates, ..) | Self::Several(coordinates, ..) => {
+                2 * coordinates.cost() * parts.vectors.len() * rows.len()
             }
         };
-        let needed = if work < WORTH_ROUGH { Needed::Values } else { needed };
+        let needed = if work < WORTH_F32 { Needed::Values } else { needed };
         let job = Job { evaluator: self, parts, needed };
         let run = |control: &Control, ids: &[u32], share: usize, out: &mut [T]| {
             control.check_cancelled()?;
@@ -120,8 +124,9 @@ impl Evaluator {
                 });
             };
             match (self, needed) {
-                (Self::Single(frame, single), Needed::Signs) if threads.are_several() => {
-                    threads.both(run_all, || single.expect_doubts(only_sum(frame, parts)));
+                (Self::One(coordinates, packed), Needed::Signs) if threads.are_several() => {
+                    threads
+                        .both(run_all, || packed.expect_doubts(only_expansion(coordinates, parts)));
                 }
                 _ => run_all(),
             }
@@ -132,7 +137,7 @@ impl Evaluator {
 
     /// Whether exact values need nothing more to be packed.
     fn is_packed(&self) -> bool {
-        !matches!(self, Self::Single(_, single) if !single.has_exact())
+        !matches!(self, Self::One(_, packed) if !packed.has_exact())
     }
 }
 
@@ -148,7 +153,7 @@ impl Job<'_> {
                 |&i: &usize| scaling.apply_to(rows, ids[i..=i].iter().copied()).is_err();
             let scaled = (scaling.apply_to(rows, ids.iter().copied()))
                 .map_err(|_| too_large((0..ids.len()).find(overflows).unwrap_or_default()))?;
-            self.add_sums(&scaled, &PLACES[..ids.len()], values);
+            self.add_sums(&scaled, &BATCH_POINTS[..ids.len()], values);
         } else {
             self.add_sums(rows, ids, values);
         }
@@ -171,25 +176,25 @@ impl Job<'_> {
                     sums.iter_mut().zip(normals).for_each(|(sum, normal)| *sum += normal.dot(row));
                 }
             }
-            Evaluator::Single(frame, single) => {
-                let (sum, b) = (only_sum(frame, self.parts), decisions[0].b);
+            Evaluator::One(coordinates, packed) => {
+                let (sum, b) = (only_expansion(coordinates, self.parts), decisions[0].b);
                 match self.needed {
-                    Needed::Values => single.add_exact(sum, rows, ids, sums),
-                    Needed::Signs => single.write_clear_of(b, sum, rows, ids, sums),
+                    Needed::Values => packed.add_exact(sum, rows, ids, sums),
+                    Needed::Signs => packed.write_clear_of(b, sum, rows, ids, sums),
                 }
             }
-            Evaluator::Shared(frame, bundle) => {
-                let points = Points::new(frame, rows, Some(ids));
-                bundle.sums(vectors, &points, &PLACES[..ids.len()], sums);
+            Evaluator::Several(coordinates, set) => {
+                let points = Points::new(coordinates, rows, Some(ids));
+                set.sums(vectors, &points, &BATCH_POINTS[..ids.len()], sums);
             }
         }
     }
 }
 
 #[inline]
-fn only_sum<'a>(frame: &'a Frame, parts: &'a ModelParts) -> Sum<'a> {
+fn only_expansion<'a>(coordinates: &'a Coordinates, parts: &'a ModelParts) -> Expansion<'a> {
     let Decision { vectors, coefficients, .. } = &parts.decisions[0];
-    Sum { frame, rows: &parts.vectors, ids: vectors, weights: coefficients }
+    Expansion { coordinates, rows: &parts.vectors, ids: vectors, weights: coefficients }
 }
 
 /// Dense rows of another width are a mistake; sparse ones just leave out zeros.

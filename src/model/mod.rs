@@ -16,10 +16,11 @@ pub(crate) use probability::{couple, usual_probability};
 pub use vote::pairs;
 pub(crate) use vote::{first_greatest, pair_count, vote};
 
+use crate::control::Control;
 use crate::data::Rows;
+use crate::error::{Error, Result};
 use crate::memory::{self, Buffer};
 use crate::threads::lock;
-use crate::{Control, Error, Result};
 
 /// A trained model. Any number of threads can predict with it at once.
 pub struct Model {

@@ -2,8 +2,9 @@
 
 use super::{Calibration, pair_count};
 use crate::data::{Label, Rows, Scaling, Schema};
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::{Error, Result, limits};
+use crate::limits;
 
 /// What a model does, and how its training is posed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 //! Rows that could set the KKT gap are computed in f64. A row is left at f32 only when a proven
 //! bound on its error shows that it cannot, so the gap is the one that f64 gives on all rows.
 
-use super::dual::{Dual, Extremes, Variable};
-use super::matrix::{Exact, Rough, SearchMatrix, Supply};
+use super::dual::{Dual, Extremes};
 use super::progress::Progress;
-use crate::Result;
-use crate::kernel::{Matrix, Terms, add_at, counting};
+use super::submatrix::{SearchMatrix, Storage, SubmatrixF32, SubmatrixF64};
+use crate::error::Result;
+use crate::kernel::{Bounded, Id, Matrix, Place, Terms, add_at};
 use crate::memory::Buffer;
 use crate::threads::Threads;
 
@@ -15,8 +15,8 @@ use crate::threads::Threads;
 const ROWS_PER_REPORT: usize = 1 << 16;
 
 /// The sums at the last check, so that the next adds only the terms that have changed.
-pub(super) struct Ledger<'a> {
-    exact: Exact<'a>,
+pub(super) struct Checker<'a> {
+    in_f64: SubmatrixF64<'a>,
     progress: &'a Progress<'a>,
     threads: Threads<'a>,
     tolerance: f64,
@@ -27,21 +27,21 @@ pub(super) struct Ledger<'a> {
 }
 
 /// The terms that one check adds.
-struct Audit {
-    whole: Terms,
+struct Update {
+    whole: Terms<Place>,
     /// What has changed since the last check, if that is much the shorter.
-    change: Option<Terms>,
+    change: Option<Terms<Place>>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Checker<'a> {
     pub fn new(
-        exact: Exact<'a>,
+        in_f64: SubmatrixF64<'a>,
         tolerance: f64,
         progress: &'a Progress<'a>,
         threads: Threads<'a>,
     ) -> Self {
         Self {
-            exact,
+            in_f64,
             progress,
             threads,
             tolerance,
@@ -57,7 +57,7 @@ impl<'a> Ledger<'a> {
         self.sums = sums.iter().copied().collect();
         // As good as none, but only the free rows are then kept in f64 as a matter of course.
         self.errors = Buffer::filled(f64::MIN_POSITIVE, sums.len());
-        for (v, _) in (0..).zip(&dual.variables).filter(|pair| pair.1.is_free()) {
+        for (v, _) in dual.numbered().filter(|pair| pair.1.is_free()) {
             self.errors[dual.place(v)] = 0.0;
         }
     }
@@ -67,14 +67,14 @@ impl<'a> Ledger<'a> {
         &mut self,
         dual: &Dual,
         sums: &mut [f64],
-        fresh: &[u32],
-        rough: &Rough,
+        fresh: &[Place],
+        in_f32: &SubmatrixF32,
     ) -> Result<()> {
-        let audit = self.open(dual);
+        let update = self.open(dual);
         let stale = without(sums.len(), fresh);
-        self.screen(&audit, rough, &stale)?;
-        stale.iter().for_each(|&place| sums[place as usize] = self.sums[place as usize]);
-        fresh.iter().for_each(|&place| self.errors[place as usize] = f64::INFINITY);
+        self.screen(&update, in_f32, &stale)?;
+        stale.iter().for_each(|&place| sums[place] = self.sums[place]);
+        fresh.iter().for_each(|&place| self.errors[place] = f64::INFINITY);
         Ok(())
     }
 
@@ -83,37 +83,37 @@ impl<'a> Ledger<'a> {
         &mut self,
         dual: &Dual,
         sums: &mut [f64],
-        fresh: &[u32],
-        rough: Option<&Rough>,
+        fresh: &[Place],
+        in_f32: Option<&SubmatrixF32>,
     ) -> Result<()> {
-        let Some(rough) = rough else {
+        let Some(in_f32) = in_f32 else {
             self.coefficients.truncate(0);
             sums.fill(0.0);
             let whole = Terms::of(dual.coefficients());
-            return self.exact.add_sums(&whole, &counting(sums.len()), sums, self.threads);
+            return self.in_f64.add_sums(&whole, &Place::all(sums.len()), sums, self.threads);
         };
-        let audit = self.open(dual);
+        let update = self.open(dual);
         // Free rows give b, and rows that needed f64 last time are likely to again.
-        let is_near = |&place: &u32| {
-            let mut variables = dual.variables[place as usize..].iter().step_by(sums.len());
-            self.errors[place as usize] == 0.0 || variables.any(Variable::is_free)
-        };
+        let is_near = |&place: &Place| self.errors[place] == 0.0 || dual.has_free(place);
         // With stored rows the screen is free, and a single pass in f64 is the cheaper.
-        let fresh =
-            if rough.supply() >= Supply::Stored && audit.change.is_none() { &[] } else { fresh };
-        let near: Vec<u32> = fresh.iter().copied().filter(is_near).collect();
-        self.screen(&audit, rough, &without(sums.len(), &near))?;
-        self.settle(&audit, &near)?;
-        self.settle(&audit, &self.doubtful(dual))?;
+        let fresh = if in_f32.storage() >= Storage::Stored && update.change.is_none() {
+            &[]
+        } else {
+            fresh
+        };
+        let near: Vec<Place> = fresh.iter().copied().filter(is_near).collect();
+        self.screen(&update, in_f32, &without(sums.len(), &near))?;
+        self.settle(&update, &near)?;
+        self.settle(&update, &self.doubtful(dual))?;
         sums.copy_from_slice(&self.sums);
         Ok(())
     }
 
-    /// The rows known only roughly that give b or, for all their error bounds can tell, hold an
+    /// The rows known only in f32 that give b or, for all their error bounds can tell, hold an
     /// extreme. If the objective could be noticeably off, the support vectors too.
-    fn doubtful(&self, dual: &Dual) -> Vec<u32> {
+    fn doubtful(&self, dual: &Dual) -> Vec<Place> {
         let states = || {
-            (0..).zip(&dual.variables).map(|(v, variable)| {
+            dual.numbered().map(|(v, variable)| {
                 let place = dual.place(v);
                 (v, variable.beta, Extremes::of(variable, self.sums[place]), self.errors[place])
             })
@@ -132,7 +132,7 @@ impl<'a> Ledger<'a> {
             let group = certain[dual.group(v)];
             let is_clear = (own.rise + error <= group.rise) & (own.fall - error >= group.fall);
             if (error != 0.0) & !(is_clear & !own.is_free() & (is_accurate | (beta == 0.0))) {
-                places.push(dual.place(v) as u32);
+                places.push(dual.place(v));
             }
         }
         places.sort();
@@ -140,7 +140,7 @@ impl<'a> Ledger<'a> {
         places
     }
 
-    fn open(&mut self, dual: &Dual) -> Audit {
+    fn open(&mut self, dual: &Dual) -> Update {
         let whole = Terms::of(dual.coefficients());
         let changes = dual.coefficients().zip(&self.coefficients).map(|(now, then)| now - then);
         let change = (!self.coefficients.is_empty()).then(|| Terms::of(changes));
@@ -148,30 +148,30 @@ impl<'a> Ledger<'a> {
         self.coefficients.extend(dual.coefficients());
         self.sums.resize(dual.rows.len(), 0.0);
         self.errors.resize(dual.rows.len(), f64::INFINITY);
-        Audit { change: change.filter(|change| 4 * change.len() < 3 * whole.len()), whole }
+        Update { change: change.filter(|change| 4 * change.len() < 3 * whole.len()), whole }
     }
 
     /// Brings the rows at `places` up to date in f32.
-    fn screen(&mut self, audit: &Audit, rough: &Rough, places: &[u32]) -> Result<()> {
-        for (terms, places) in self.plan(audit, places, f64::is_finite) {
+    fn screen(&mut self, update: &Update, in_f32: &SubmatrixF32, places: &[Place]) -> Result<()> {
+        for (terms, places) in self.plan(update, places, f64::is_finite) {
             for places in places.chunks(ROWS_PER_REPORT) {
-                let results = rough.bounded_sums(terms, places, self.threads)?;
-                for (&place, (sum, error)) in places.iter().zip(&results) {
-                    self.sums[place as usize] += sum;
-                    self.errors[place as usize] += error;
+                let results = in_f32.bounded_sums(terms, places, self.threads)?;
+                for (&place, &Bounded { sum, error }) in places.iter().zip(&results) {
+                    self.sums[place] += sum;
+                    self.errors[place] += error;
                 }
-                let pass = self.sums.len() * audit.whole.len().max(terms.len());
-                self.progress.passing((places.len() * terms.len()) as f64 / pass as f64);
+                let pass = self.sums.len() as f64 * update.whole.len().max(terms.len()) as f64;
+                self.progress.passing(places.len() as f64 * terms.len() as f64 / pass);
             }
         }
         Ok(())
     }
 
     /// Brings the rows at `places` up to date in f64.
-    fn settle(&mut self, audit: &Audit, places: &[u32]) -> Result<()> {
-        for (terms, places) in self.plan(audit, places, |error| error == 0.0) {
+    fn settle(&mut self, update: &Update, places: &[Place]) -> Result<()> {
+        for (terms, places) in self.plan(update, places, |error| error == 0.0) {
             add_at(&places, &mut self.sums, |sums| {
-                self.exact.add_sums(terms, &places, sums, self.threads)
+                self.in_f64.add_sums(terms, &places, sums, self.threads)
             })?;
         }
         Ok(())
@@ -180,28 +180,28 @@ impl<'a> Ledger<'a> {
     /// Splits `places` into those that only lack the change, and those that start again from zero.
     fn plan<'t>(
         &mut self,
-        audit: &'t Audit,
-        places: &[u32],
+        update: &'t Update,
+        places: &[Place],
         good_enough: fn(f64) -> bool,
-    ) -> impl Iterator<Item = (&'t Terms, Vec<u32>)> + use<'t> {
-        let (kept, anew): (Vec<u32>, Vec<u32>) = match audit.change {
-            Some(_) => places.iter().partition(|&&place| good_enough(self.errors[place as usize])),
+    ) -> impl Iterator<Item = (&'t Terms<Place>, Vec<Place>)> + use<'t> {
+        let (kept, anew): (Vec<Place>, Vec<Place>) = match update.change {
+            Some(_) => places.iter().partition(|&&place| good_enough(self.errors[place])),
             None => (Vec::new(), places.to_vec()),
         };
         for &place in &anew {
-            (self.sums[place as usize], self.errors[place as usize]) = (0.0, 0.0);
+            (self.sums[place], self.errors[place]) = (0.0, 0.0);
         }
-        let kept = audit.change.as_ref().map(|change| (change, kept));
-        let parts = kept.into_iter().chain([(&audit.whole, anew)]);
+        let kept = update.change.as_ref().map(|change| (change, kept));
+        let parts = kept.into_iter().chain([(&update.whole, anew)]);
         parts.filter(|(terms, places)| terms.len() > 0 && !places.is_empty())
     }
 }
 
 /// The places below `count` other than `some`, which rise.
-fn without(count: usize, some: &[u32]) -> Buffer<u32> {
+fn without(count: usize, some: &[Place]) -> Buffer<Place> {
     let (mut others, mut next) = (Buffer::with_capacity(count - some.len()), 0);
-    for &place in some.iter().chain(&[count as u32]) {
-        others.extend(next..place);
+    for place in some.iter().map(|place| place.get()).chain([count]) {
+        others.extend((next..place).map(Place::new));
         next = place + 1;
     }
     others

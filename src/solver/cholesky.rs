@@ -3,8 +3,8 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::matrix::Exact;
-use crate::kernel::{Aligned, Matrix, add_scaled, dot, load, simd};
+use super::submatrix::SubmatrixF64;
+use crate::kernel::{Matrix, MatrixBuffer, Place, add_scaled, dot, load, simd};
 use crate::threads::Threads;
 
 /// Rows are eliminated this many at a time, so that each finished row is read once for them all.
@@ -12,14 +12,14 @@ const BAND: usize = 64;
 
 /// L by rows, with L Lᵀ the block plus a ridge of a few roundings.
 pub(super) struct Factor {
-    rows: Aligned<f64>,
+    rows: MatrixBuffer<f64>,
     stride: usize,
 }
 
 impl Factor {
     /// `None` if the block is far from positive definite, as a sigmoid kernel's can be.
-    pub fn of_block(matrix: &Exact, places: &[u32], threads: Threads) -> Option<Self> {
-        let mut factor = Self { rows: Aligned::default(), stride: 0 };
+    pub fn of_block(matrix: &SubmatrixF64, places: &[Place], threads: Threads) -> Option<Self> {
+        let mut factor = Self { rows: MatrixBuffer::default(), stride: 0 };
         for roundings in [2.0, 200.0, 2e4] {
             factor.stride = matrix.block(places, &mut factor.rows, threads);
             if factor.decompose(roundings * f64::EPSILON * places.len() as f64, threads) {
@@ -80,7 +80,8 @@ fn substitute(rows: &[f64], stride: usize, x: &mut [f64], zeros: usize, solved: 
     }
 }
 
-/// [`substitute`] on the even number of rows `done`, for four of `rows` against two of those at a time.
+/// [`substitute`] on the even number of rows `done`, for four of `rows` against two of those at a
+/// time.
 #[inline(always)]
 fn eliminate<S: Simd>(simd: S, done: &[f64], rows: &mut [f64], stride: usize) {
     let lanes = S::f64s::LEN;

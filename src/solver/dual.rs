@@ -2,6 +2,31 @@
 
 use crate::memory::Buffer;
 
+use std::ops::{Index, IndexMut};
+
+use crate::kernel::{Id, Place, Terms, id_type};
+
+id_type!(
+    /// A variable's number in [`Dual::variables`].
+    VariableId
+);
+
+impl Index<VariableId> for [Variable] {
+    type Output = Variable;
+
+    #[inline(always)]
+    fn index(&self, v: VariableId) -> &Variable {
+        &self[v.get()]
+    }
+}
+
+impl IndexMut<VariableId> for [Variable] {
+    #[inline(always)]
+    fn index_mut(&mut self, v: VariableId) -> &mut Variable {
+        &mut self[v.get()]
+    }
+}
+
 /// Maximise Σ tᵥβᵥ - ½ ΣΣ βᵤβᵥ K(u, v), with each β within its bounds and the sum over each
 /// group kept at its starting value.
 #[derive(Clone, Default)]
@@ -18,8 +43,8 @@ pub(crate) struct Dual {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Variable {
-    /// t: what the row's decision value would be if this variable were free.
-    pub target: f64,
+    /// t. It is what the row's decision value would be if this variable were free.
+    pub linear_term: f64,
     pub low: f64,
     pub high: f64,
     pub beta: f64,
@@ -27,8 +52,8 @@ pub(crate) struct Variable {
 
 impl Variable {
     /// A variable at zero that may go as far as `bound`, on either side of zero.
-    pub fn up_to(bound: f64, target: f64) -> Self {
-        Self { target, low: bound.min(0.0), high: bound.max(0.0), beta: 0.0 }
+    pub fn up_to(bound: f64, linear_term: f64) -> Self {
+        Self { linear_term, low: bound.min(0.0), high: bound.max(0.0), beta: 0.0 }
     }
 
     #[inline(always)]
@@ -66,20 +91,40 @@ impl Variable {
 }
 
 impl Dual {
-    /// The place in [`Dual::rows`] of variable `v`'s row.
+    /// Every variable, with its number.
     #[inline(always)]
-    pub(super) fn place(&self, v: u32) -> usize {
-        let (v, rows) = (v as usize, self.rows.len());
-        if v < rows { v } else { v - rows }
+    pub(super) fn numbered(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        self.variables.iter().enumerate().map(|(v, variable)| (VariableId::new(v), variable))
     }
 
-    pub(super) fn places(&self, variables: &[u32]) -> Vec<u32> {
-        variables.iter().map(|&v| self.place(v) as u32).collect()
+    /// The place of variable `v`'s row.
+    #[inline(always)]
+    pub(super) fn place(&self, v: VariableId) -> Place {
+        let (v, rows) = (v.get(), self.rows.len());
+        Place::new(if v < rows { v } else { v - rows })
+    }
+
+    pub(super) fn places(&self, variables: &[VariableId]) -> Vec<Place> {
+        variables.iter().map(|&v| self.place(v)).collect()
+    }
+
+    /// The variables of the rows at `places`: each row's first, and then any second ones.
+    pub(super) fn variables_at(&self, places: &[Place]) -> Vec<VariableId> {
+        let mut variables = Vec::from_iter(places.iter().map(|place| VariableId::new(place.get())));
+        if self.variables.len() > self.rows.len() {
+            variables.extend(places.iter().map(|p| VariableId::new(p.get() + self.rows.len())));
+        }
+        variables
+    }
+
+    /// Whether a variable of the row at `place` is free.
+    pub(super) fn has_free(&self, place: Place) -> bool {
+        self.variables[place.get()..].iter().step_by(self.rows.len()).any(Variable::is_free)
     }
 
     #[inline(always)]
-    pub(super) fn group(&self, v: u32) -> usize {
-        usize::from(v as usize >= self.second_group.unwrap_or(usize::MAX))
+    pub(super) fn group(&self, v: VariableId) -> usize {
+        usize::from(v.get() >= self.second_group.unwrap_or(usize::MAX))
     }
 
     pub(super) fn groups(&self) -> usize {
@@ -88,7 +133,8 @@ impl Dual {
 
     /// The sum of the variables of the row at `place`.
     #[inline(always)]
-    pub(super) fn coefficient(&self, place: usize) -> f64 {
+    pub(super) fn coefficient(&self, place: Place) -> f64 {
+        let place = place.get();
         let second = self.variables.get(place + self.rows.len());
         self.variables[place].beta + second.map_or(0.0, |other| other.beta)
     }
@@ -96,7 +142,7 @@ impl Dual {
     /// The objective, given each row's sum Kβ.
     pub(super) fn objective(&self, sums: &[f64]) -> f64 {
         let gain =
-            |(variable, sum): (&Variable, &f64)| variable.beta * (variable.target - sum / 2.0);
+            |(variable, sum): (&Variable, &f64)| variable.beta * (variable.linear_term - sum / 2.0);
         self.variables.iter().zip(sums.iter().cycle()).map(gain).sum()
     }
 
@@ -127,9 +173,14 @@ impl Dual {
         }
     }
 
+    /// The rows whose coefficients are not zero.
+    pub fn terms(&self) -> Terms {
+        Terms::<Place>::of(self.coefficients()).renamed(&self.rows)
+    }
+
     /// Every row's [`Dual::coefficient`].
     pub fn coefficients(&self) -> impl ExactSizeIterator<Item = f64> {
-        (0..self.rows.len()).map(|place| self.coefficient(place))
+        (0..self.rows.len()).map(|place| self.coefficient(Place::new(place)))
     }
 }
 
@@ -140,7 +191,8 @@ pub(crate) fn kkt_gap(variables: impl Iterator<Item = (Variable, f64)>) -> f64 {
     extremes.gap()
 }
 
-/// The extreme residuals t - Kβ of one group. It is optimal when `rise` is at most `fall`.
+/// The extremes of the gradient t - Kβ in one group: m and M of Fan, Chen and Lin (2005). The KKT
+/// conditions hold when `rise` is at most `fall`.
 #[derive(Clone, Copy)]
 pub(super) struct Extremes {
     /// The greatest among variables that can rise.
@@ -155,11 +207,11 @@ impl Extremes {
     /// Those of a single variable.
     #[inline(always)]
     pub fn of(variable: &Variable, sum: f64) -> Self {
-        let residual = variable.target - sum;
+        let gradient = variable.linear_term - sum;
         // Looked up, because a branch here would be mispredicted half of the time.
         Self {
-            rise: residual + [f64::NEG_INFINITY, 0.0][usize::from(variable.can_rise())],
-            fall: residual + [f64::INFINITY, 0.0][usize::from(variable.can_fall())],
+            rise: gradient + [f64::NEG_INFINITY, 0.0][usize::from(variable.can_rise())],
+            fall: gradient + [f64::INFINITY, 0.0][usize::from(variable.can_fall())],
         }
     }
 
@@ -179,7 +231,7 @@ impl Extremes {
         self.rise == self.fall
     }
 
-    /// Of a single variable: how far it is from wanting to move. A free one never has any.
+    /// Of a single variable: how far it is from violating the KKT conditions. A free one has none.
     #[inline(always)]
     pub fn slack(self, level: f64) -> f64 {
         let (above, below) = (level - self.rise, self.fall - level);

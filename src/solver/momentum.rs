@@ -1,57 +1,63 @@
-//! Momentum, for when SMO zigzags: every so often, the variables leap on along the way that they
-//! have just come. The residuals change along it as they did before, so only a variable that meets
-//! a bound needs kernel values.
+//! Momentum, for when SMO zigzags: every so often, the variables are extrapolated along the way
+//! that they have just come. The gradient changes along it as it did before, so only a variable
+//! that meets a bound needs kernel values.
 
-use super::dual::{Dual, Variable};
-use crate::kernel::{Real, Terms};
+use super::dual::{Dual, Variable, VariableId};
+use crate::kernel::{Place, Real, Terms};
 use crate::memory::Buffer;
 
-/// When to leap, and how far. Both are shares of the way since the last leap began.
+/// When to extrapolate, and how far. Both are shares of the way since the last time.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
-    /// Leaps start when the objective would go on rising for this far, and end when it would not rise.
+    /// It starts when the objective would go on rising for this far, and ends when it would not
+    /// rise.
     pub start: f64,
     pub length: f64,
 }
 
-/// Some variables and their residuals, as they were just before the last chance to leap.
+/// Some variables and their gradient, as they were just before the last chance to extrapolate.
 pub(super) struct Momentum<T> {
     pace: Pace,
     betas: Vec<f64>,
-    residuals: Vec<T>,
-    has_leapt: bool,
+    gradient: Vec<T>,
+    has_extrapolated: bool,
 }
 
 impl<T: Real> Momentum<T> {
-    pub fn new(pace: Pace, variables: &[Variable], residuals: &[T]) -> Self {
+    pub fn new(pace: Pace, variables: &[Variable], gradient: &[T]) -> Self {
         let betas = variables.iter().map(|variable| variable.beta).collect();
-        Self { pace, betas, residuals: residuals.to_vec(), has_leapt: false }
+        Self { pace, betas, gradient: gradient.to_vec(), has_extrapolated: false }
     }
 
-    /// Perhaps leaps, and returns the variables that a bound stopped, each with the rest of its way.
-    /// The residuals are left as if none had been stopped.
+    /// Perhaps extrapolates, and returns the variables that a bound stopped, each with the rest of
+    /// its way.
+    /// The gradient is left as if none had been stopped.
     ///
-    /// A leap that lost more than the steps after it have won is taken back, so the objective never
-    /// falls from one call to the next.
-    pub fn leap(&mut self, variables: &mut [Variable], residuals: &mut [T]) -> Vec<(usize, f64)> {
+    /// An extrapolation that lost more than the steps after it have won is taken back, so the
+    /// objective never falls from one call to the next.
+    pub fn extrapolate(
+        &mut self,
+        variables: &mut [Variable],
+        gradient: &mut [T],
+    ) -> Vec<(usize, f64)> {
         let (mut slope, mut first_slope) = (0.0, 0.0);
         for (i, (variable, beta)) in variables.iter().zip(&self.betas).enumerate() {
-            slope += (variable.beta - beta) * residuals[i].wide();
-            first_slope += (variable.beta - beta) * self.residuals[i].wide();
+            slope += (variable.beta - beta) * gradient[i].wide();
+            first_slope += (variable.beta - beta) * self.gradient[i].wide();
         }
-        let had_leapt = std::mem::take(&mut self.has_leapt);
-        if had_leapt && slope + first_slope < 0.0 {
-            residuals.copy_from_slice(&self.residuals);
+        let had_extrapolated = std::mem::take(&mut self.has_extrapolated);
+        if had_extrapolated && slope + first_slope < 0.0 {
+            gradient.copy_from_slice(&self.gradient);
             variables
                 .iter_mut()
                 .zip(&self.betas)
                 .for_each(|(variable, &beta)| variable.beta = beta);
             return Vec::new();
         }
-        self.has_leapt =
-            slope > 0.0 && (had_leapt || slope > self.pace.start * (first_slope - slope));
-        let length = if self.has_leapt { self.pace.length } else { 0.0 };
-        for (now, then) in residuals.iter_mut().zip(&mut self.residuals) {
+        self.has_extrapolated =
+            slope > 0.0 && (had_extrapolated || slope > self.pace.start * (first_slope - slope));
+        let length = if self.has_extrapolated { self.pace.length } else { 0.0 };
+        for (now, then) in gradient.iter_mut().zip(&mut self.gradient) {
             *now = *now + T::of(length) * (*now - std::mem::replace(then, *now));
         }
         let mut stopped = Vec::new();
@@ -67,28 +73,32 @@ impl<T: Real> Momentum<T> {
     }
 }
 
-/// Momentum across blocks, for more free variables than one block holds.
-pub(super) struct Drift {
+/// Momentum across working sets, for more free variables than one working set holds.
+pub(super) struct SweepMomentum {
     /// The variables that were active when it began.
-    pub members: Vec<u32>,
+    pub members: Vec<VariableId>,
     momentum: Momentum<f64>,
 }
 
-impl Drift {
-    /// A leap costs a little repair, so it waits for a clear sign of zigzags.
+impl SweepMomentum {
+    /// An extrapolation costs a little repair, so it waits for a clear sign of zigzags.
     const PACE: Pace = Pace { start: 0.7, length: 0.8 };
 
-    pub fn new(members: Vec<u32>, dual: &Dual, sums: &[f64]) -> Self {
-        let (variables, residuals) = state(&members, dual, sums);
-        Self { momentum: Momentum::new(Self::PACE, &variables, &residuals), members }
+    pub fn new(members: Vec<VariableId>, dual: &Dual, sums: &[f64]) -> Self {
+        let (variables, gradient) = state(&members, dual, sums);
+        Self { momentum: Momentum::new(Self::PACE, &variables, &gradient), members }
     }
 
     /// Returns the members' new values, and the terms that their `sums` still lack.
-    pub fn leap(&mut self, dual: &Dual, sums: &mut [f64]) -> (Buffer<Variable>, Terms) {
-        let (mut variables, mut residuals) = state(&self.members, dual, sums);
+    pub fn extrapolate(
+        &mut self,
+        dual: &Dual,
+        sums: &mut [f64],
+    ) -> (Buffer<Variable>, Terms<Place>) {
+        let (mut variables, mut gradient) = state(&self.members, dual, sums);
         let (mut lacking, mut excess) = (Terms::default(), [0.0; 2]);
-        for (i, rest) in self.momentum.leap(&mut variables, &mut residuals) {
-            lacking.push(dual.place(self.members[i]) as u32, -rest);
+        for (i, rest) in self.momentum.extrapolate(&mut variables, &mut gradient) {
+            lacking.push(dual.place(self.members[i]), -rest);
             excess[dual.group(self.members[i])] += rest;
         }
         // Others of the group take up what was stopped: free ones, if they can.
@@ -96,21 +106,21 @@ impl Drift {
             for (&v, variable) in self.members.iter().zip(variables.iter_mut()) {
                 let excess = &mut excess[dual.group(v)];
                 if *excess != 0.0 && (variable.is_free() || !only_free) {
-                    lacking.push(dual.place(v) as u32, variable.take_up(excess));
+                    lacking.push(dual.place(v), variable.take_up(excess));
                 }
             }
         }
-        for ((&v, variable), residual) in self.members.iter().zip(&variables).zip(residuals) {
-            sums[dual.place(v)] = variable.target - residual;
+        for ((&v, variable), gradient) in self.members.iter().zip(&variables).zip(gradient) {
+            sums[dual.place(v)] = variable.linear_term - gradient;
         }
         (variables, lacking)
     }
 }
 
-fn state(members: &[u32], dual: &Dual, sums: &[f64]) -> (Buffer<Variable>, Vec<f64>) {
-    let state = |&v: &u32| {
-        let variable = dual.variables[v as usize];
-        (variable, variable.target - sums[dual.place(v)])
+fn state(members: &[VariableId], dual: &Dual, sums: &[f64]) -> (Buffer<Variable>, Vec<f64>) {
+    let state = |&v: &VariableId| {
+        let variable = dual.variables[v];
+        (variable, variable.linear_term - sums[dual.place(v)])
     };
     members.iter().map(state).unzip()
 }

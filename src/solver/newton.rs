@@ -1,36 +1,37 @@
 //! A Newton step on the free variables, for problems so ill-conditioned that SMO crawls.
 //!
-//! With K + ridge = L Lᵀ, the step is L⁻ᵀ z, where z is L⁻¹ times the residuals less its part along
+//! With K + ridge = L Lᵀ, the step is L⁻ᵀ z, where z is L⁻¹ times the gradient less its part along
 //! the constraints. A variable that meets a bound on the way becomes one more constraint, so one
 //! factor serves the whole path. Where K is singular the tiny ridge makes the step run to a bound.
 
 use super::cholesky::Factor;
-use super::dual::{Dual, Variable};
-use super::matrix::Exact;
+use super::dual::{Dual, Variable, VariableId};
+use super::submatrix::SubmatrixF64;
 use crate::kernel::{add_scaled, dot};
 use crate::memory;
 use crate::threads::Threads;
 
 /// The memory that a step on `free` variables can take: the factor and the constraints.
 pub(super) fn bytes(free: usize) -> usize {
-    2 * free * free * size_of::<f64>()
+    free.saturating_mul(free).saturating_mul(2 * size_of::<f64>())
 }
 
 /// New values for the `free` variables, if better ones are found.
 pub(super) fn step(
-    matrix: &Exact,
+    matrix: &SubmatrixF64,
     dual: &Dual,
     sums: &[f64],
-    free: &[u32],
+    free: &[VariableId],
     threads: Threads,
 ) -> Option<Vec<Variable>> {
     let factor = Factor::of_block(matrix, &dual.places(free), threads)?;
-    let mut variables: Vec<Variable> = free.iter().map(|&v| dual.variables[v as usize]).collect();
+    let mut variables: Vec<Variable> = free.iter().map(|&v| dual.variables[v]).collect();
     let groups: Vec<usize> = free.iter().map(|&v| dual.group(v)).collect();
     let mut moving = vec![true; free.len()];
 
-    let residual = |(&v, variable): (&u32, &Variable)| variable.target - sums[dual.place(v)];
-    let mut pull: Vec<f64> = free.iter().zip(&variables).map(residual).collect();
+    let gradient =
+        |(&v, variable): (&VariableId, &Variable)| variable.linear_term - sums[dual.place(v)];
+    let mut pull: Vec<f64> = free.iter().zip(&variables).map(gradient).collect();
     remove_means(&mut pull, &groups, &moving);
     factor.forward(&mut pull);
     let mut constraints = Vec::new();
@@ -85,7 +86,8 @@ fn remove_means(values: &mut [f64], groups: &[usize], moving: &[bool]) {
     }
 }
 
-/// Adds "the step is orthogonal to `normal`" to the orthonormal `constraints`, and applies it to `pull`.
+/// Adds "the step is orthogonal to `normal`" to the orthonormal `constraints`, and applies it to
+/// `pull`.
 fn constrain(
     factor: &Factor,
     mut normal: Vec<f64>,

@@ -1,9 +1,10 @@
 //! When a long search is given up.
 
-use super::active::Survey;
+use super::active_set::KktState;
 use super::dual::{Dual, Variable};
-use super::matrix::Exact;
+use super::options::Patience;
 use super::scale::KernelScale;
+use super::submatrix::SubmatrixF64;
 
 /// The most steps of any search, and more for each variable: hundreds of times what the hardest
 /// benchmark needs.
@@ -20,17 +21,6 @@ const ENOUGH_PROGRESS: f64 = 0.25;
 const LONGEST_WAIT: f64 = 16.0;
 /// A margin is thin below this share of [`KernelScale::variance`].
 pub(crate) const THIN_MARGIN: f64 = 1e-3;
-
-/// How long a caller will wait.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Patience {
-    /// While there is hope.
-    Full,
-    /// As `Full`, but not for a thin margin that is slow to find.
-    WideMargin,
-    /// As `Full`, for at most this many multiply-adds.
-    Work(f64),
-}
 
 /// What a search has cost so far.
 pub(super) struct Effort {
@@ -65,9 +55,9 @@ impl Review {
     pub fn gives_up(
         &mut self,
         effort: Effort,
-        Exact { gram, rows }: Exact,
+        SubmatrixF64 { gram, rows }: SubmatrixF64,
         dual: &Dual,
-        survey: &Survey,
+        state: &KktState,
         goal: f64,
     ) -> bool {
         if self.steps_left(effort.steps) == 0
@@ -80,7 +70,7 @@ impl Review {
         }
         self.due *= 2.0;
         let scale = KernelScale::of(gram, rows);
-        let widest_margin = (survey.levels[0] - survey.levels[1]) / 2.0 + survey.gap;
+        let widest_margin = (state.levels[0] - state.levels[1]) / 2.0 + state.gap;
         if self.patience == Patience::WideMargin && widest_margin < THIN_MARGIN * scale.variance {
             return true;
         }
@@ -90,8 +80,8 @@ impl Review {
         let size = |v: &Variable| if waits { v.beta.abs() } else { v.high - v.low };
         let largest = dual.variables.iter().map(size).fold(0.0, f64::max);
         let is_beyond_f64 = largest * scale.size * f64::EPSILON > goal;
-        let is_stuck = survey.gap > ENOUGH_PROGRESS * self.least_gap;
-        self.least_gap = self.least_gap.min(survey.gap);
+        let is_stuck = state.gap > ENOUGH_PROGRESS * self.least_gap;
+        self.least_gap = self.least_gap.min(state.gap);
         is_beyond_f64 && is_stuck
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::Control;
+use crate::control::Control;
 
 /// The shares of the whole for letting the rows join, and for closing the gap after that.
 const JOINING: f64 = 0.45;

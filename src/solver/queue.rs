@@ -4,7 +4,8 @@
 //! then predicts most of them correctly, so they are placed once and set aside, where starting
 //! from all rows would carry every one through the long early rounds.
 
-use super::dual::{Dual, Variable};
+use super::dual::{Dual, Variable, VariableId};
+use crate::kernel::{Id, Place};
 use crate::memory::Buffer;
 
 /// The first rows to join include this many of each sign, however rare one is.
@@ -19,7 +20,8 @@ pub(super) struct Queue {
     owed: [f64; 2],
 }
 
-/// Walks a range in steps of about 0.618 of its length, which spreads any stretch of the walk evenly.
+/// Walks a range in steps of about 0.618 of its length, which spreads any stretch of the walk
+/// evenly.
 struct Run {
     start: usize,
     len: usize,
@@ -48,7 +50,7 @@ impl Queue {
         let rows = dual.rows.len();
         let split = dual.variables[..rows].iter().take_while(|v| v.low < 0.0).count();
         let mut room = [0.0; 2];
-        for (v, variable) in (0..).zip(&dual.variables).filter(|_| to_fill > 0.0) {
+        for (v, variable) in dual.numbered().filter(|_| to_fill > 0.0) {
             room[dual.group(v)] += variable.high - variable.low;
         }
         Self {
@@ -68,27 +70,29 @@ impl Queue {
     }
 
     /// The places of about `count` more rows, in rising order.
-    pub fn take(&mut self, count: usize) -> Vec<u32> {
+    pub fn take(&mut self, count: usize) -> Vec<Place> {
         if count >= self.rows && self.joined() == 0 {
             self.runs.iter_mut().for_each(|run| run.taken = run.len);
-            return (0..self.rows as u32).collect();
+            return Place::all(self.rows);
         }
         let joined = self.joined() + count;
         // A bit for each place, which sorts them.
-        let mut marks = vec![0u64; self.rows.div_ceil(64)];
+        let mut is_taken = vec![0u64; self.rows.div_ceil(64)];
         for run in &mut self.runs {
-            let share = (joined * run.len).div_ceil(self.rows);
+            // In 64 bits, which hold the product of any two counts of rows.
+            let (len, stride) = (run.len as u64, run.stride as u64);
+            let share = (joined as u64 * len).div_ceil(self.rows as u64) as usize;
             let end = share.max(FIRST_OF_EACH_SIGN).min(run.len).max(run.taken);
-            for place in (run.taken..end).map(|i| run.start + i * run.stride % run.len) {
-                marks[place / 64] |= 1 << (place % 64);
+            for place in (run.taken..end).map(|i| run.start + (i as u64 * stride % len) as usize) {
+                is_taken[place / 64] |= 1 << (place % 64);
             }
             run.taken = end;
         }
 
         let mut places = Vec::with_capacity(count.min(self.rows) + FIRST_OF_EACH_SIGN);
-        for (word, mut bits) in (0..).zip(marks) {
+        for (word, mut bits) in (0..).zip(is_taken) {
             while bits != 0 {
-                places.push(64 * word + bits.trailing_zeros());
+                places.push(Place::new(64 * word + bits.trailing_zeros() as usize));
                 bits &= bits - 1;
             }
         }
@@ -101,15 +105,15 @@ impl Queue {
         &mut self,
         dual: &Dual,
         sums: &[f64],
-        joining: &[u32],
-    ) -> (Vec<u32>, Buffer<Variable>) {
+        joining: &[VariableId],
+    ) -> (Vec<VariableId>, Buffer<Variable>) {
         let mut filled = (Vec::new(), Buffer::default());
         let owed = self.owed;
         for group in (0..dual.groups()).filter(|&group| owed[group] > 0.0) {
-            let wish = |&v: &u32| {
-                let variable = dual.variables[v as usize];
+            let wish = |&v: &VariableId| {
+                let variable = dual.variables[v];
                 let bound = variable.low + variable.high;
-                (bound.signum() * (variable.target - sums[dual.place(v)]), v, bound)
+                (bound.signum() * (variable.linear_term - sums[dual.place(v)]), v, bound)
             };
             let mut wishes: Vec<_> =
                 joining.iter().filter(|&&v| dual.group(v) == group).map(wish).collect();
@@ -123,7 +127,7 @@ impl Queue {
                 if left <= 0.0 {
                     break;
                 }
-                let mut variable = dual.variables[v as usize];
+                let mut variable = dual.variables[v];
                 variable.advance(left.copysign(bound));
                 filled.extend([(v, variable)]);
                 left -= bound.abs();

@@ -1,9 +1,9 @@
 //! Keeping the KKT gap true when the tolerance is near the rounding error of f64.
 
 use super::dual::{Dual, Extremes};
-use super::matrix::Exact;
+use super::submatrix::SubmatrixF64;
 use crate::error::Result;
-use crate::kernel::{Terms, pick};
+use crate::kernel::{Place, pick};
 use crate::threads::Threads;
 
 /// An error below this share of the tolerance does not matter.
@@ -25,16 +25,15 @@ pub(super) struct Rounding {
 /// If rounding in the checked `sums` could decide whether their `gap` is within the `tolerance`,
 /// makes those that can set it again, plainly.
 pub(super) fn refine(
-    Exact { gram, rows }: Exact,
+    SubmatrixF64 { gram, rows }: SubmatrixF64,
     dual: &Dual,
     sums: &mut [f64],
     (gap, levels): (f64, [f64; 2]),
     tolerance: f64,
     threads: Threads,
 ) -> Result<Rounding> {
-    let Terms { ids, weights } = Terms::of(dual.coefficients());
-    let terms = Terms { ids: pick(rows, &ids), weights };
-    let free = (0..).zip(&dual.variables).filter(|(_, variable)| variable.is_free());
+    let terms = dual.terms();
+    let free = dual.numbered().filter(|(_, variable)| variable.is_free());
     let last_digit =
         f64::EPSILON * free.map(|(v, _)| sums[dual.place(v)].abs()).fold(0.0, f64::max);
     let mut rounding =
@@ -43,24 +42,24 @@ pub(super) fn refine(
         return Ok(rounding);
     }
 
-    let within = |reach: f64, sums: &[f64]| -> Vec<u32> {
-        let near = (0..).zip(&dual.variables).filter(|&(v, variable)| {
+    let within = |reach: f64, sums: &[f64]| -> Vec<Place> {
+        let near = dual.numbered().filter(|&(v, variable)| {
             Extremes::of(variable, sums[dual.place(v)]).slack(levels[dual.group(v)]) <= gap + reach
         });
-        near.map(|(v, _)| dual.place(v) as u32).collect()
+        near.map(|(v, _)| dual.place(v)).collect()
     };
-    let mut make_plainly = |places: &[u32], sums: &mut [f64]| -> Result<f64> {
+    let mut make_plainly = |places: &[Place], sums: &mut [f64]| -> Result<f64> {
         let mut error = 0.0f64;
         let plain = gram.plain_sums(&terms, &pick(rows, places), threads)?;
         for (&place, plain) in places.iter().zip(plain) {
-            let fast = std::mem::replace(&mut sums[place as usize], plain.sum);
+            let fast = std::mem::replace(&mut sums[place], plain.sum);
             error = error.max((fast - plain.sum).abs());
             rounding.left = rounding.left.max(plain.rounding);
         }
         Ok(error)
     };
     let near = within(0.0, sums);
-    let sample: Vec<u32> = near.iter().copied().step_by(near.len() / SAMPLE + 1).collect();
+    let sample: Vec<Place> = near.iter().copied().step_by(near.len() / SAMPLE + 1).collect();
     let error = make_plainly(&sample, sums)?;
     if error > NEGLIGIBLE / 10.0 * tolerance {
         make_plainly(&within(10.0 * error, sums), sums)?;

@@ -1,7 +1,7 @@
 //! The size of a problem's kernel values, from a sample of its rows.
 
-use super::matrix::Exact;
-use crate::kernel::{Aligned, Gram, Matrix};
+use super::submatrix::SubmatrixF64;
+use crate::kernel::{Gram, Id, Matrix, MatrixBuffer, Place};
 use crate::threads::Threads;
 
 const SAMPLE: usize = 16;
@@ -18,9 +18,9 @@ pub(crate) struct KernelScale {
 impl KernelScale {
     pub fn of(gram: &Gram, rows: &[u32]) -> Self {
         let count = rows.len().min(SAMPLE);
-        let places: Vec<u32> = (0..count).map(|i| (i * rows.len() / count) as u32).collect();
-        let mut block = Aligned::default();
-        let stride = Exact { gram, rows }.block(&places, &mut block, Threads::ONE);
+        let places: Vec<Place> = (0..count).map(|i| Place::new(i * rows.len() / count)).collect();
+        let mut block = MatrixBuffer::default();
+        let stride = SubmatrixF64 { gram, rows }.block(&places, &mut block, Threads::ONE);
         let row = |i: usize| &block[i * stride..][..count];
         let size = (0..count).map(|i| row(i)[i]).sum::<f64>() / count as f64;
         let mean = (0..count).flat_map(row).sum::<f64>() / (count * count) as f64;

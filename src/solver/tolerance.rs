@@ -1,29 +1,20 @@
 //! The KKT gap to reach, for problems whose own scale only the solution shows.
 
 use super::dual::Dual;
-use super::matrix::Exact;
+use super::options::Unit;
 use super::scale::KernelScale;
 use super::solution::Solution;
+use super::submatrix::SubmatrixF64;
 
 /// With features of ordinary size, a smaller [`Solution::margin`] cannot be told from none.
 const LEAST_MARGIN: f64 = 1e-8;
-
-/// What the tolerance is a share of.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Unit {
-    One,
-    /// [`Solution::margin`] where that is below 1, or a millionth of it where that is above.
-    Margin,
-    /// [`Solution::b`] where that is below 1.
-    Offset,
-}
 
 pub(super) struct Tolerance<'a> {
     /// The gap to reach, as far as is known.
     pub gap: f64,
     asked: f64,
     unit: Unit,
-    exact: Exact<'a>,
+    in_f64: SubmatrixF64<'a>,
     /// The mean size of a variable.
     mean_beta: f64,
     /// The least margin or offset that is told from zero.
@@ -31,10 +22,10 @@ pub(super) struct Tolerance<'a> {
 }
 
 impl<'a> Tolerance<'a> {
-    pub fn new(asked: f64, unit: Unit, exact: Exact<'a>, dual: &Dual) -> Self {
+    pub fn new(asked: f64, unit: Unit, in_f64: SubmatrixF64<'a>, dual: &Dual) -> Self {
         let gap = if unit == Unit::Offset { asked * dual.to_fill.min(1.0) } else { asked };
         let mean_beta = dual.to_fill / dual.rows.len() as f64;
-        Self { gap, asked, unit, exact, mean_beta, least: None }
+        Self { gap, asked, unit, in_f64, mean_beta, least: None }
     }
 
     /// Adapts to a checked `solution`. Returns false if that has no margin.
@@ -45,7 +36,7 @@ impl<'a> Tolerance<'a> {
             Unit::Offset if b.abs() >= 1.0 => 1.0,
             Unit::Offset => {
                 // That of rows which are all orthogonal.
-                let Exact { gram, rows } = self.exact;
+                let SubmatrixF64 { gram, rows } = self.in_f64;
                 let orthogonal = || self.mean_beta * KernelScale::of(gram, rows).variance;
                 b.abs().max(*self.least.get_or_insert_with(orthogonal)).min(1.0)
             }

@@ -7,8 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
+use crate::control::Control;
+use crate::error::Result;
 use crate::memory::{self, Footprint, Scratch};
-use crate::{Control, Result};
 
 /// Below this many multiply-adds, starting threads costs more than it saves.
 const WORTH_A_POOL: f64 = 1e7;

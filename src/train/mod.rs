@@ -19,8 +19,11 @@ use deck::Deck;
 pub use params::{KernelKind, Params};
 use study::{Passes, Study};
 
+use crate::control::Control;
+use crate::data::Dataset;
+use crate::error::{Error, Result};
+use crate::model::Model;
 use crate::threads::Threads;
-use crate::{Control, Dataset, Error, Model, Result};
 
 /// Trains a model, whose KKT gap has been checked against the data.
 pub fn train(data: &Dataset, params: &Params) -> Result<Model> {

@@ -1,9 +1,9 @@
 //! What to train.
 
 use crate::data::{Label, Rows, Scale};
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::model::Task;
-use crate::{Error, Result};
 
 /// A family of [`Kernel`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,10 +6,10 @@ use super::earlier::stretched_cost;
 use super::study::Space;
 use super::{Params, Report};
 use crate::error::{Error, Result};
-use crate::kernel::{Terms, pick};
+use crate::kernel::Terms;
 use crate::memory::Buffer;
 use crate::model::Task;
-use crate::solver::{self, Dual, Ending, Patience, Settings, Solution, Unit, Variable};
+use crate::solver::{self, Dual, Ending, Patience, Solution, SolverOptions, Unit, Variable};
 use crate::threads::Threads;
 
 /// One row of a problem with a single decision function.
@@ -70,8 +70,7 @@ impl<'a> Posed<'a> {
 
     /// The solution as it stands.
     pub fn terms(&self) -> Terms {
-        let Terms { ids, weights } = Terms::of(self.dual.coefficients());
-        Terms { ids: pick(&self.dual.rows, &ids), weights }
+        self.dual.terms()
     }
 
     /// Starts from a `machine` trained on the same examples with a smaller C. Returns the factor
@@ -118,8 +117,8 @@ impl<'a> Posed<'a> {
         patience: Patience,
         threads: Threads,
     ) -> Result<Machine> {
-        let settings = self.settings(patience);
-        let solution = solver::solve(&space.gram, &mut self.dual, sums, &settings, threads)?;
+        let options = self.options(patience);
+        let solution = solver::solve(&space.cache, &mut self.dual, sums, &options, threads)?;
         Ok(self.machine(solution))
     }
 
@@ -130,13 +129,13 @@ impl<'a> Posed<'a> {
         sums: Option<Vec<f64>>,
         threads: Threads,
     ) -> Result<(Machine, Vec<f64>)> {
-        let settings = self.settings(Patience::Full);
+        let options = self.options(Patience::Full);
         let (solution, sums) =
-            solver::draft(&space.gram, &mut self.dual, sums, &settings, threads)?;
+            solver::draft(&space.cache, &mut self.dual, sums, &options, threads)?;
         Ok((self.machine(solution), sums))
     }
 
-    fn settings(&self, patience: Patience) -> Settings {
+    fn options(&self, patience: Patience) -> SolverOptions {
         let Params { task, tolerance, shrinking, max_steps, .. } = *self.params;
         let unit = match task {
             // The model is divided by the margin, and its errors with it.
@@ -145,7 +144,13 @@ impl<'a> Posed<'a> {
             Task::OneClass => Unit::Offset,
             _ => Unit::One,
         };
-        Settings { tolerance, unit, shrinking, patience, max_steps: max_steps.unwrap_or(u64::MAX) }
+        SolverOptions {
+            tolerance,
+            unit,
+            shrinking,
+            patience,
+            max_steps: max_steps.unwrap_or(u64::MAX),
+        }
     }
 
     fn machine(&self, solution: Solution) -> Machine {
@@ -218,7 +223,7 @@ fn pose(params: &Params, nu: f64, examples: &[Example]) -> Result<Dual> {
         Task::EpsilonSvr => (both_sides(tube), None, 0.0),
         Task::NuSvr => (both_sides(0.0), Some(examples.len()), c * nu * total / 2.0),
     };
-    if !(variables.iter()).all(|v| (v.high - v.low).is_finite() && v.target.is_finite())
+    if !(variables.iter()).all(|v| (v.high - v.low).is_finite() && v.linear_term.is_finite())
         || !to_fill.is_finite()
     {
         return Err(Error::Parameter(

@@ -9,11 +9,11 @@ use super::precomputed::Precomputed;
 use super::twins::Twins;
 use super::{KernelKind, Params};
 use crate::data::{Classes, Dataset, Label, Rows, Scaling};
-use crate::kernel::{Frame, Gram, Kernel, Pool};
+use crate::error::{Error, Result};
+use crate::kernel::{CacheMemory, Coordinates, Gram, Kernel, KernelCache};
 use crate::memory::{self, Buffer};
 use crate::model::{Model, Task, pairs};
 use crate::threads::Threads;
-use crate::{Error, Result};
 
 /// Whose habits a fit follows, where ours and LIBSVM's differ.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ pub(crate) struct Study<'a> {
     /// For regression.
     pub numbers: Cow<'a, [f64]>,
     pub earlier: Option<Earlier<'a>>,
-    pool: Arc<Pool>,
+    cache_memory: Arc<CacheMemory>,
 }
 
 /// The rows as one scaling and one kernel see them.
@@ -43,7 +43,8 @@ pub(crate) struct Space<'a> {
     pub scaling: Option<&'a Scaling>,
     /// What a model keeps of each row.
     pub vectors: &'a Rows<'a>,
-    pub gram: Gram<'a>,
+    pub gram: &'a Gram<'a>,
+    pub cache: KernelCache<'a>,
     pub twins: Option<Twins>,
 }
 
@@ -90,7 +91,7 @@ impl<'a> Study<'a> {
             classes: task.is_classification().then(|| data.classes()).transpose()?,
             numbers: if task.is_regression() { data.numbers()? } else { Cow::default() },
             earlier: None,
-            pool: Pool::new(params.cache_bytes()),
+            cache_memory: CacheMemory::new(params.cache_bytes()),
         };
         let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
         match params.class_weights.iter().find(|(label, _)| !is_known(label)) {
@@ -222,8 +223,10 @@ impl<'a> Study<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let [rows, sources] = averaged.as_ref().map_or([rows, vectors], |both| both.each_ref());
         let kernel = params.kernel_on(rows);
-        let (frame, twins) = threads.both(|| Frame::new(kernel, rows), || Twins::find(rows));
-        let mut gram = Gram::new(&frame, rows, sources, self.pool.clone(), threads)?;
+        let (coordinates, twins) =
+            threads.both(|| Coordinates::new(kernel, rows), || Twins::find(rows));
+        let gram = &Gram::new(&coordinates, rows, sources, threads)?;
+        let mut cache = KernelCache::new(gram, self.cache_memory.clone());
         let repeats = !matches!(passes, Passes::One);
         if repeats || groups.len() > 2 {
             let mut lists: Vec<Vec<u32>> = groups.iter().map(|group| group.ids.clone()).collect();
@@ -234,8 +237,8 @@ impl<'a> Study<'a> {
                 // A fold then skips one stretch of each stored row.
                 lists.iter_mut().for_each(|ids| ids.sort_by_key(|&id| fold_of[id as usize]));
             }
-            gram.share(&lists, repeats, threads);
+            cache.share(&lists, repeats, threads);
         }
-        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, twins })
+        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, cache, twins })
     }
 }

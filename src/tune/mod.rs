@@ -3,13 +3,14 @@
 mod paths;
 mod validate;
 
+use crate::control::Control;
 use crate::data::{ColumnMap, Dataset, Scaling, StoredRow};
+use crate::error::{Error, Result};
 use crate::memory;
 use crate::model::{Model, Task};
 use crate::threads::Threads;
 use crate::train::study::{Group, Study};
 use crate::train::{KernelKind, Params, train_with};
-use crate::{Control, Error, Result};
 use paths::Path;
 use validate::Split;
 pub use validate::{Validation, cross_validate, folds};

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::validate::{Split, decide};
+use crate::error::{Error, Result};
 use crate::kernel::{Matrix, Terms};
 use crate::memory::{self, Buffer};
 use crate::model::Prediction;
@@ -13,7 +14,6 @@ use crate::train::assemble::{Part, Plan};
 use crate::train::pose::{Example, Machine, Posed};
 use crate::train::shortfall::shortfall;
 use crate::train::study::{Group, Space, Study};
-use crate::{Error, Result};
 
 /// For each fold and each point of a path: the predictions for the rows held out, or why there are none.
 pub(super) type Outcomes = Vec<Vec<Result<Vec<Prediction>>>>;
@@ -44,7 +44,7 @@ impl Path<'_> {
             (0..self.split.count).map(|fold| self.split.seen(first, fold)).collect();
         let single = if first.task.is_classification() { 2 } else { 1 };
         if self.starts_warm()
-            && self.space.gram.is_shared()
+            && self.space.cache.is_shared()
             && folds.iter().all(|groups| groups.len() == single)
             && FITS_TOGETHER.contains(&(folds.len() * self.points.len()))
         {
@@ -93,7 +93,7 @@ impl Path<'_> {
     /// values. Those sums check each fit, which goes on if it must, and predict its held-out rows.
     fn together(&self, folds: &[Vec<Group>], threads: Threads) -> Result<Outcomes> {
         let gram = &self.space.gram;
-        gram.store_all(threads)?;
+        self.space.cache.store_all(threads)?;
         let examples: Vec<Buffer<Example>> =
             folds.iter().map(|groups| self.study.examples(&Vec::from_iter(groups))).collect();
         let drafts =

@@ -1,6 +1,8 @@
 //! Cross-validation.
 
+use crate::control::Control;
 use crate::data::{Dataset, Scale};
+use crate::error::{Error, Result};
 use crate::model::{Prediction, Task};
 use crate::threads::Threads;
 use crate::train::assemble::{Part, Plan};
@@ -8,7 +10,6 @@ use crate::train::deck::Deck;
 use crate::train::pose::Machine;
 use crate::train::study::{Group, Passes, Space, Study};
 use crate::train::{CALIBRATION_FOLDS, Params};
-use crate::{Control, Error, Result};
 
 /// What cross-validation found.
 #[derive(Clone, Debug, PartialEq)]
@@ -125,7 +126,7 @@ impl<'a> Split<'a> {
         if let ([part], [_, _], false) = (parts, plan.groups, plan.params.probability) {
             // One decision function's signs mostly follow from the rows that training has stored.
             let Machine { terms, report, .. } = &part.machine;
-            let sums = space.gram.sums_clear_of(report.b, terms, &held, threads)?;
+            let sums = space.cache.sums_clear_of(report.b, terms, &held, threads)?;
             return Ok(sums.iter().map(|sum| decide(plan.groups, sum - report.b)).collect());
         }
         let model = plan.assemble(space, parts)?.model;

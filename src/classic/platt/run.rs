@@ -9,7 +9,8 @@ use super::tracked::Tracked;
 use crate::classic::finish::{Fit, optimum, worst_violation};
 use crate::classic::watch::Watch;
 use crate::classic::{Sample, Settings};
-use crate::{Control, Error};
+use crate::control::Control;
+use crate::error::Error;
 
 /// A source of random numbers that gives the same ones for a seed on every machine.
 pub fn seeded(seed: u64) -> impl FnMut() -> u32 {

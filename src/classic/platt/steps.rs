@@ -3,8 +3,8 @@
 use super::State;
 use super::algorithm::{Anchor, Platt};
 use super::direct::Direct;
-use crate::Error;
 use crate::classic::{Sample, Settings};
+use crate::error::Error;
 
 /// The legacy module's step functions. Each says whether it moved a pair of alphas.
 ///

@@ -8,9 +8,11 @@ use super::sample::{self, s_Sample};
 use super::settings::{self, smo_legacy_settings};
 use super::steps::{borrow_state, libc_rand};
 use crate::classic::{self, Fit, Sample, Settings, Simplified};
+use crate::control::Control;
+use crate::error::Error;
 use crate::ffi::pointer::{count, reference, reference_mut, slice, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
-use crate::{Control, Error, memory};
+use crate::memory;
 
 /// What a run gives besides its arrays.
 #[repr(C)]

@@ -6,7 +6,8 @@ use std::ptr::null_mut;
 
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
-use crate::{Kernel, Task};
+use crate::kernel::Kernel;
+use crate::model::Task;
 
 /// In the order of `svm_type`.
 pub const TASKS: [Task; 5] =

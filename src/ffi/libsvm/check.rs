@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ffi::{CStr, c_int};
 
 use super::abi::{Layout, svm_parameter, svm_problem};
-use crate::{Kernel, Task};
+use crate::kernel::Kernel;
+use crate::model::Task;
 
 /// The first thing wrong with `param`, if anything.
 ///

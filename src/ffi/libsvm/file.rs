@@ -6,9 +6,12 @@ use super::abi::{Layout, svm_model};
 use super::model::Owned;
 use super::problem::{Entries, nodes, own_columns};
 use super::view::Odds;
+use crate::data::{Label, Rows, Schema};
 use crate::ffi::status::Failure;
 use crate::formats::{LibsvmArrays, ModelFormat, write_in_place};
-use crate::{Kernel, Label, Model, ModelParts, Rows, Schema, limits};
+use crate::kernel::Kernel;
+use crate::limits;
+use crate::model::{Model, ModelParts};
 
 pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
     let parts = Model::load(path)?.into_parts();

@@ -2,9 +2,9 @@
 
 use super::abi::{Nodes, svm_node};
 use super::problem::own_column;
+use crate::error::Error;
 use crate::ffi::status::Failure;
-use crate::kernel::{Real, kernel_of_each};
-use crate::{Error, Kernel};
+use crate::kernel::{Kernel, Real, kernel_of_each};
 
 /// Runs `body` on `len` zeros. Allocating them would be a good part of a small model's time.
 #[inline(always)]

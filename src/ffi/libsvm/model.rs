@@ -4,9 +4,11 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 
 use super::abi::{Layout, TASKS, svm_model, svm_node, svm_parameter};
+use crate::error::{Error, Result};
 use crate::formats::LibsvmArrays;
+use crate::kernel::Kernel;
+use crate::model::ModelParts;
 use crate::train::Fit;
-use crate::{Error, Kernel, ModelParts, Result};
 
 /// A model that is freed when dropped, unless it has been released to the caller.
 pub struct Owned<L: Layout>(*mut svm_model<L>);

@@ -4,8 +4,7 @@ use super::abi::Nodes;
 use super::kernel_row::{self, with_zeros};
 use super::view::{Odds, View};
 use crate::ffi::status::Failure;
-use crate::model::{couple, first_greatest, usual_probability, vote};
-use crate::{Sigmoid, Task};
+use crate::model::{Sigmoid, Task, couple, first_greatest, usual_probability, vote};
 
 impl View<'_> {
     /// Fills in the decision values, and returns the prediction.

@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::abi::Layout;
 use crate::ffi::status::{Failure, guard};
-use crate::train::{Fit, Report};
-use crate::{Calibration, Params, Task};
+use crate::model::{Calibration, Task};
+use crate::train::{Fit, Params, Report};
 
 pub type Hook = Option<unsafe extern "C" fn(*const c_char)>;
 

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 
 use super::abi::{Nodes, svm_node, svm_problem};
+use crate::data::{Classes, Dataset, Label, Rows, Targets};
+use crate::error::Error;
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
+use crate::limits;
 use crate::memory::{self, Buffer, Footprint};
-use crate::{Classes, Dataset, Error, Label, Rows, Targets, Task, limits};
+use crate::model::Task;
 
 /// The most bytes for each row that its target, class and fold take on their way to a fit.
 const ROW_BYTES: usize = 96;
@@ -69,7 +72,7 @@ impl Problem {
     }
 
     /// A copy of the given rows.
-    pub fn select(&self, ids: &[u32]) -> crate::Result<Self> {
+    pub fn select(&self, ids: &[u32]) -> crate::error::Result<Self> {
         fn pick<T: Copy>(values: &[T], ids: &[u32]) -> Vec<T> {
             let value = |&i: &u32| values.get(i as usize).copied();
             ids.iter().filter_map(value).collect()
@@ -84,7 +87,7 @@ impl Problem {
     }
 
     /// The labels, cut to whole numbers, in order of first appearance; but +1 comes before -1.
-    pub fn classes(&self) -> crate::Result<Classes> {
+    pub fn classes(&self) -> crate::error::Result<Classes> {
         let mut order = Vec::new();
         let mut places = BTreeMap::new();
         let labels = || self.targets.iter().map(|&y| y as c_int);
@@ -103,7 +106,7 @@ impl Problem {
         Classes::new(order.into_iter().map(label).collect(), of_rows)
     }
 
-    pub fn into_dataset(self, task: Task) -> crate::Result<Dataset<'static>> {
+    pub fn into_dataset(self, task: Task) -> crate::error::Result<Dataset<'static>> {
         let targets = match task {
             Task::CSvc | Task::NuSvc => Targets::Classes(self.classes()?),
             Task::OneClass => Targets::None,
@@ -141,7 +144,7 @@ pub struct Entries {
 }
 
 impl Entries {
-    pub fn read(x: &[Nodes]) -> crate::Result<Self> {
+    pub fn read(x: &[Nodes]) -> crate::error::Result<Self> {
         let stored = x.iter().map(|row| row.clone().count()).sum();
         let mut entries = memory::guarded(Footprint::default(), || {
             Ok(Self {
@@ -174,12 +177,12 @@ impl Entries {
         Ok(entries)
     }
 
-    pub fn into_sparse(self) -> crate::Result<Rows<'static>> {
+    pub fn into_sparse(self) -> crate::error::Result<Rows<'static>> {
         Rows::of_sparse(self.starts.into(), self.columns.into(), self.values.into(), self.features)
     }
 
     /// Dense rows, if no value is left out.
-    fn into_rows(mut self) -> crate::Result<Rows<'static>> {
+    fn into_rows(mut self) -> crate::error::Result<Rows<'static>> {
         self.features = self.features.max(1);
         if self.values.len() == (self.starts.len() - 1) * self.features {
             return Rows::of_dense(self.values.into(), self.features);
@@ -195,7 +198,7 @@ pub fn own_column(mut row: Nodes) -> Option<u32> {
     (1.0..=limits::ROWS as f64).contains(&serial).then(|| serial as u32 - 1)
 }
 
-pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
+pub fn own_columns(x: &[Nodes]) -> crate::error::Result<Vec<u32>> {
     let column = |(row, nodes): (usize, &Nodes)| {
         own_column(nodes.clone()).ok_or_else(|| {
             Error::data(format!(
@@ -207,7 +210,7 @@ pub fn own_columns(x: &[Nodes]) -> crate::Result<Vec<u32>> {
 }
 
 /// Kernel values go by their place in the row, whatever their indices say.
-fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::Result<Rows<'static>> {
+fn kernel_rows(x: &[Nodes], own_columns: &[u32]) -> crate::error::Result<Rows<'static>> {
     let width = own_columns.iter().max().map_or(0, |&last| last as usize + 1);
     let stored = x.iter().map(|row| row.clone().skip(1).take(width).count()).sum();
     let mut values = Buffer::lasting(stored);

@@ -6,11 +6,13 @@ use super::abi::{Layout, svm_parameter, svm_problem};
 use super::model::Owned;
 use super::problem::Problem;
 use super::{folds, print};
+use crate::control::Control;
+use crate::data::{Dataset, Label, Rows, Schema};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
-use crate::train::{Fit, fit_as_libsvm};
-use crate::{Calibration, Control, Dataset, Kernel, KernelKind, Label, Model, ModelParts, Params};
-use crate::{Prediction, Rows, Schema, Task, pairs};
+use crate::kernel::Kernel;
+use crate::model::{Calibration, Model, ModelParts, Prediction, Task, pairs};
+use crate::train::{Fit, KernelKind, Params, fit_as_libsvm};
 
 /// # Safety
 /// The arrays of both structs are NULL or as long as they say, and each row is NULL or has an end.
@@ -72,7 +74,7 @@ pub unsafe fn cross_validate<L: Layout>(
 }
 
 /// What `svm_predict`, or `svm_predict_probability` if the model has them, says of each row.
-fn predict(model: &Model, rows: &Rows) -> crate::Result<Vec<Prediction>> {
+fn predict(model: &Model, rows: &Rows) -> crate::error::Result<Vec<Prediction>> {
     let mut predictions = vec![Prediction::Class(0); rows.len()];
     let control = Control::default();
     model.evaluate(rows, &control, &mut predictions, |values, prediction| {
@@ -89,7 +91,7 @@ fn predict(model: &Model, rows: &Rows) -> crate::Result<Vec<Prediction>> {
 }
 
 /// Trains with LIBSVM's folds, warnings and printed text.
-fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::Result<Fit> {
+fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::error::Result<Fit> {
     let data = problem.into_dataset(params.task)?;
     let mut costs = Vec::new();
     if params.task.is_classification() {
@@ -127,7 +129,7 @@ fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::Result<F
 }
 
 /// The library refuses to train on one class, but LIBSVM's callers expect a model that names it.
-fn only_class(data: &Dataset, params: &Params) -> crate::Result<Fit> {
+fn only_class(data: &Dataset, params: &Params) -> crate::error::Result<Fit> {
     let model = Model::new(ModelParts {
         task: params.task,
         kernel: params.kernel_for(data.rows().features()),

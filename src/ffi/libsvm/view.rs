@@ -6,8 +6,8 @@ use std::ffi::c_int;
 use super::abi::{Layout, svm_model, svm_node};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
-use crate::model::pair_count;
-use crate::{Kernel, Task};
+use crate::kernel::Kernel;
+use crate::model::{Task, pair_count};
 
 /// How many marks a one-class model with probabilities has.
 const MARKS: usize = 10;

@@ -5,9 +5,11 @@ use std::ptr::null;
 
 use super::rows::{smo_dense, smo_rows};
 use super::{Labels, create, destroy};
+use crate::data::{Classes, Dataset, Targets};
+use crate::error::Error;
 use crate::ffi::pointer::{reference, reference_mut, slice, slice_mut, text};
 use crate::ffi::status::{Failure, smo_status, status};
-use crate::{Classes, Dataset, Error, Targets, memory};
+use crate::memory;
 
 /// Checked rows with their labels and weights. Many threads can train on it at once.
 pub struct smo_data {

@@ -6,7 +6,7 @@ use super::create;
 use super::data::smo_data;
 use super::model::smo_model;
 use super::params::{self, Codes, smo_params};
-use crate::Control;
+use crate::control::Control;
 use crate::ffi::pointer::{self, reference, slice, text};
 use crate::ffi::status::{Failure, smo_status, status};
 use crate::formats::{Batches, DataFormat, ReadOptions, Source, read_dataset};

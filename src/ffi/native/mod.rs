@@ -14,7 +14,8 @@ use std::ffi::{CString, c_char};
 
 use super::pointer;
 use super::status::Failure;
-use crate::{Label, Prediction};
+use crate::data::Label;
+use crate::model::Prediction;
 
 /// The library's version, such as "1.2.3".
 #[unsafe(no_mangle)]
@@ -62,7 +63,7 @@ impl Labels {
             (numbers.iter().enumerate()).all(|(i, number)| !numbers[..i].contains(number))
         };
         Ok(Self {
-            texts: texts.map_err(|_| crate::Error::data("a label has a NUL byte"))?,
+            texts: texts.map_err(|_| crate::error::Error::data("a label has a NUL byte"))?,
             numbers: (numbers.filter(distinct))
                 .unwrap_or_else(|| (0..labels.len()).map(|class| class as f64).collect()),
         })

@@ -4,10 +4,13 @@ use std::ffi::{CString, c_char, c_int};
 
 use super::params::{KERNELS, SCALES, TASKS};
 use super::{Labels, destroy};
+use crate::data::Scale;
 use crate::ffi::pointer::{reference, reference_mut, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
+use crate::kernel::Kernel;
 use crate::memory;
-use crate::{Calibration, Kernel, KernelKind, Model, Scale, Summary};
+use crate::model::{Calibration, Model, Summary};
+use crate::train::KernelKind;
 
 /// A trained model. It never changes, so any number of threads can use it at once.
 pub struct smo_model {

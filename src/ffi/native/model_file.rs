@@ -5,10 +5,11 @@ use std::ffi::{c_char, c_int, c_void};
 use super::create;
 use super::model::smo_model;
 use super::params::Codes;
+use crate::error::Error;
 use crate::ffi::pointer::{self, reference, reference_mut, slice};
 use crate::ffi::status::{smo_status, status};
 use crate::formats::ModelFormat;
-use crate::{Error, Model};
+use crate::model::Model;
 
 /// Model format: our own, which keeps everything, exact to the bit.
 pub const SMO_FORMAT_SMO: c_int = 0;

@@ -3,9 +3,12 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::{Mutex, PoisonError};
 
+use crate::control::Control;
+use crate::data::{Label, Scale};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
-use crate::{Control, KernelKind, Label, Params, Scale, Task};
+use crate::model::Task;
+use crate::train::{KernelKind, Params};
 
 /// Task: classification, with the cost `c`.
 pub const SMO_C_SVC: c_int = 0;
@@ -241,7 +244,7 @@ unsafe impl Send for Context {}
 #[inline]
 pub(super) unsafe fn controlled<T>(
     control: *const smo_control,
-    body: impl FnOnce(&Control) -> crate::Result<T>,
+    body: impl FnOnce(&Control) -> crate::error::Result<T>,
 ) -> Result<T, Failure> {
     // SAFETY: the caller vouches for it.
     let Some(&given) = (unsafe { control.as_ref() }) else {

@@ -5,9 +5,9 @@ use std::ffi::c_char;
 use super::model::smo_model;
 use super::params::{controlled, smo_control};
 use super::rows::{smo_dense, smo_rows};
-use crate::Prediction;
 use crate::ffi::pointer::{reference, slice_mut};
 use crate::ffi::status::{Failure, smo_status, status};
+use crate::model::Prediction;
 
 /// Predicts each row: a regression value, +1 or -1 for one-class, or a class's label. If the labels
 /// are not all numbers, a class is given as in `smo_predict_classes`.

@@ -8,9 +8,10 @@ use crate::control::Control;
 use crate::error::Error;
 use crate::ffi::pointer::{reference, reference_mut, slice, slice_mut};
 use crate::ffi::status::{smo_status, status};
+use crate::limits;
 use crate::model::Model;
 use crate::train::{train_from, train_with};
-use crate::{Grid, limits};
+use crate::tune::Grid;
 
 /// Trains a model, whose KKT gap has been checked against the data. It keeps no pointer to `data`.
 /// After `SMO_STEP_LIMIT`, `*model` is the unfinished model.
@@ -85,8 +86,9 @@ pub unsafe extern "C" fn smo_cross_validate(
         let (data, params) = (&reference(data, "data")?.data, params::read(params)?);
         let score = reference_mut(score, "score")?;
         limits::check(folds, limits::ROWS, "folds")?;
-        let found =
-            controlled(control, |control| crate::cross_validate(data, &params, folds, control))?;
+        let found = controlled(control, |control| {
+            crate::tune::cross_validate(data, &params, folds, control)
+        })?;
         if !predictions.is_null() {
             let mut labels = Labels::default();
             if params.task.is_classification() {
@@ -154,8 +156,9 @@ pub unsafe extern "C" fn smo_tune(
             None => Grid::default(),
         };
         create(model, "model", || {
-            let tuned =
-                controlled(control, |control| crate::tune(data, &params, &grid, folds, control))?;
+            let tuned = controlled(control, |control| {
+                crate::tune::tune(data, &params, &grid, folds, control)
+            })?;
             let model = smo_model::new(tuned.model)?;
             if let Some(score) = score.as_mut() {
                 *score = tuned.score;

@@ -8,11 +8,13 @@ use super::names::{is_name, name};
 use super::record::{Record, SPACES};
 use super::sample::{Sample, numbers, spelled};
 use super::{DataFormat, Purpose, ReadOptions, trained_width};
+use crate::control::Control;
+use crate::error::{Error, Result};
 use crate::formats::counted;
 use crate::formats::lines::Lines;
 use crate::formats::number::{Notation, Spelled};
 use crate::formats::place::Place;
-use crate::{Control, Error, Result, limits};
+use crate::limits;
 
 /// The shape of a table.
 pub(super) struct Layout {

@@ -28,8 +28,12 @@ use table::TableReader;
 use super::lines::Lines;
 use super::place::Place;
 use super::{Source, in_file};
-use crate::data::Notes;
-use crate::{Control, Dataset, Error, Kernel, Model, ModelParts, Result, Targets, limits};
+use crate::control::Control;
+use crate::data::{Dataset, Notes, Targets};
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::limits;
+use crate::model::{Model, ModelParts};
 
 /// Reads a whole file to train on.
 pub fn read_dataset(

@@ -1,7 +1,8 @@
 //! How to read a data file.
 
 use crate::data::Case;
-use crate::{KernelKind, Params, Task};
+use crate::model::Task;
+use crate::train::{KernelKind, Params};
 
 /// The kind of a data file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! One row of a table, split into cells.
 
+use crate::control::Control;
+use crate::error::{Error, Result};
 use crate::formats::lines::Lines;
 use crate::formats::place::Place;
-use crate::{Control, Error, Result, limits};
+use crate::limits;
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';

@@ -1,9 +1,11 @@
 //! The first rows of a table, and the delimiter that suits them.
 
 use super::record::{Record, SPACES};
+use crate::control::Control;
+use crate::error::{Error, Result};
 use crate::formats::lines::Lines;
 use crate::formats::number::{Notation, Spelled};
-use crate::{Control, Error, Result, limits};
+use crate::limits;
 
 /// The first rows of a table, titles and header included.
 pub(super) struct Sample {

@@ -3,12 +3,15 @@
 use super::first_index::Indexing;
 use super::targets::Gathered;
 use super::{LabelColumn, Labels, Purpose, ReadOptions, Span, is_remark};
+use crate::control::Control;
+use crate::data::{Dataset, Schema};
+use crate::error::{Error, Result};
 use crate::formats::entries::{Entries, fields, own_column, split_field};
 use crate::formats::lines::Lines;
 use crate::formats::place::Place;
 use crate::formats::preparation::Rules;
 use crate::formats::quoted;
-use crate::{Control, Dataset, Error, Result, Schema, limits};
+use crate::limits;
 
 pub(super) struct SparseReader {
     targets: Gathered,

@@ -1,7 +1,8 @@
 //! LIBSVM's arrangement of a model's numbers, which its file and its `svm_model` share.
 
-use crate::model::pair_count;
-use crate::{Calibration, Decision, Error, ModelParts, Result, Sigmoid, Task, limits, pairs};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::model::{Calibration, Decision, ModelParts, Sigmoid, Task, pair_count, pairs};
 
 /// The arrays of LIBSVM's `svm_model` with these names, in its signs: a classifier's decision
 /// values are positive for the earlier class.

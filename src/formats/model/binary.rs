@@ -2,8 +2,9 @@
 
 use std::io;
 
+use crate::error::{Error, Result};
 use crate::formats::BUFFER_BYTES;
-use crate::{Error, Result, limits};
+use crate::limits;
 
 /// Bytes being written, which go to `send` a piece at a time. Its first error waits for the end.
 pub(super) struct Encoder<'a> {

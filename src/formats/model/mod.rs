@@ -14,7 +14,9 @@ pub(crate) use arrays::LibsvmArrays;
 use super::lines::Lines;
 use super::sink::InMemory;
 use super::{AtomicFile, Source, in_file, io_error};
-use crate::{Error, Model, Result, limits};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::model::Model;
 
 /// How a model file is written. Reading tells them apart by their content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,7 +107,7 @@ impl ModelFormat {
     }
 
     /// Refuses a model that this format would change, which can be known before training it.
-    pub fn check(self, classes: &[crate::Label], scaled: bool) -> Result<()> {
+    pub fn check(self, classes: &[crate::data::Label], scaled: bool) -> Result<()> {
         let unfit = classes.iter().find(|c| libsvm::whole_label(c).is_none());
         let cause = match unfit {
             _ if self == ModelFormat::Smo => return Ok(()),

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 
 use super::binary::{Decoder, Encoder, code, damaged};
 use super::preparation;
+use crate::control::Control;
+use crate::data::{ColumnScale, Label, Rows, Scale, Scaling, Schema};
+use crate::error::{Error, Result};
 use crate::formats::BUFFER_BYTES;
 use crate::formats::source::Input;
-use crate::{
-    Calibration, ColumnScale, Control, Decision, Error, Kernel, Label, ModelParts, Result, Rows,
-    Scale, Scaling, Schema, Sigmoid, Summary, Task, limits,
-};
+use crate::kernel::Kernel;
+use crate::limits;
+use crate::model::{Calibration, Decision, ModelParts, Sigmoid, Summary, Task};
 
 /// The first line is this and the version.
 pub(super) const SIGNATURE: &[u8] = b"smo model ";

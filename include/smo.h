@@ -189,6 +189,42 @@ const char *smo_last_error(void);
 #define SMO_SCALE_RANGE 2
 
 /**
+ * Metric: RMSE for regression, balanced accuracy with `balanced`, and else accuracy.
+ */
+#define SMO_USUAL_METRIC 0
+
+/**
+ * Metric: the share of rows that are predicted right.
+ */
+#define SMO_ACCURACY 1
+
+/**
+ * Metric: the mean of the classes' recalls.
+ */
+#define SMO_BALANCED_ACCURACY 2
+
+/**
+ * Metric: the F1 of the later class, or of the earlier if that is under half its size. With more
+ * than two classes, the mean of theirs.
+ */
+#define SMO_F1 3
+
+/**
+ * Metric: the area under the ROC curve, for two classes or one-class.
+ */
+#define SMO_AUC 4
+
+/**
+ * Metric: the root mean squared error.
+ */
+#define SMO_RMSE 5
+
+/**
+ * Metric: the mean absolute error.
+ */
+#define SMO_MAE 6
+
+/**
  * Checked rows with their labels and weights. Many threads can train on it at once.
  */
 typedef struct smo_data smo_data;
@@ -197,6 +233,11 @@ typedef struct smo_data smo_data;
  * A trained model. It never changes, so any number of threads can use it at once.
  */
 typedef struct smo_model smo_model;
+
+/**
+ * The points that a search tried, smoothest first.
+ */
+typedef struct smo_trials smo_trials;
 
 /**
  * A matrix of finite numbers in the caller's memory, one row per sample.
@@ -563,6 +604,140 @@ typedef struct smo_grid {
   uint64_t reserved[8];
 } smo_grid;
 
+/**
+ * How rows are divided. All zeros gives 5 folds, stratified by class and drawn by the seed.
+ * Set at most one of `groups`, `of_rows` and `ordered`.
+ */
+typedef struct smo_folds {
+  /**
+   * The number of folds; 0 means 5.
+   */
+  size_t count;
+  /**
+   * NULL, or each row's group. A group's rows stay together.
+   */
+  const uint32_t *groups;
+  /**
+   * NULL, or each row's fold, by any numbers. `count` is then not read.
+   */
+  const uint32_t *of_rows;
+  /**
+   * Whether to test only on rows that follow those trained on.
+   */
+  bool ordered;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[8];
+} smo_folds;
+
+/**
+ * What to search, and how to judge it. All zeros, or NULL, gives the defaults.
+ */
+typedef struct smo_search_options {
+  /**
+   * Every combination of the values given is tried; the rest are searched for.
+   */
+  struct smo_grid grid;
+  /**
+   * Values of nu. Without any it is `params->nu`, except that one-class with labelled outliers
+   * searches for it.
+   */
+  const double *nu;
+  /**
+   * How many there are.
+   */
+  size_t nu_count;
+  /**
+   * How the rows are divided.
+   */
+  struct smo_folds folds;
+  /**
+   * The share of the rows, below 1, that the search does not see and its choice is tested on.
+   */
+  double holdout;
+  /**
+   * `SMO_ACCURACY` or another metric. One-class's usual one is balanced accuracy.
+   */
+  int metric;
+  /**
+   * Forbids the search to balance uneven classes, as it may where that scores better.
+   */
+  bool keep_weights;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[8];
+} smo_search_options;
+
+/**
+ * A model's scores on rows that it was not trained on. They are NaN where there are none.
+ */
+typedef struct smo_estimate {
+  /**
+   * What `score`, `spread` and `guess` are measured in.
+   */
+  int metric;
+  /**
+   * Of all the folds together, or for the AUC the mean of theirs.
+   */
+  double score;
+  /**
+   * The standard deviation of the folds' scores.
+   */
+  double spread;
+  /**
+   * The score of always guessing the commonest class, or the mean.
+   */
+  double guess;
+  /**
+   * The accuracy, or for regression the RMSE, whatever the metric.
+   */
+  double plain;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[4];
+} smo_estimate;
+
+/**
+ * One point that a search tried. A parameter that its task or kernel lacks is NaN.
+ */
+typedef struct smo_trial {
+  /**
+   * The cost C.
+   */
+  double c;
+  /**
+   * The kernel's gamma.
+   */
+  double gamma;
+  /**
+   * nu.
+   */
+  double nu;
+  /**
+   * Epsilon-SVR's tube.
+   */
+  double tube;
+  /**
+   * Whether the classes were balanced.
+   */
+  bool balanced;
+  /**
+   * By cross-validation; NaN if a fit did not converge.
+   */
+  struct smo_estimate estimate;
+  /**
+   * On the holdout; NaN for all but the best point.
+   */
+  struct smo_estimate holdout;
+  /**
+   * Zeros, kept for later releases.
+   */
+  uint64_t reserved[8];
+} smo_trial;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -889,6 +1064,69 @@ smo_status smo_train_from(const struct smo_data *data,
                           struct smo_model **model);
 
 /**
+ * Searches `grid` by cross-validation, and trains the best parameters' model on all rows.
+ *
+ * Everything else is as in `params`, whose `scale` raw measurements will want set.
+ * `smo_model_describe` gives what was chosen, and `*score` is as in `smo_cross_validate`.
+ *
+ * # Safety
+ * `params`, `grid`, `control` and `score` may be NULL. Free `*model` with `smo_model_free`.
+ */
+smo_status smo_tune(const struct smo_data *data,
+                    const struct smo_params *params,
+                    const struct smo_grid *grid,
+                    size_t folds,
+                    const struct smo_control *control,
+                    double *score,
+                    struct smo_model **model);
+
+/**
+ * `smo_tune`, with a choice of folds and metric, a holdout, and a record of the points tried.
+ *
+ * # Safety
+ * `params`, `options`, `control` and `trials` may be NULL. Free `*trials` with `smo_trials_free`,
+ * and `*model` with `smo_model_free`.
+ */
+smo_status smo_search(const struct smo_data *data,
+                      const struct smo_params *params,
+                      const struct smo_search_options *options,
+                      const struct smo_control *control,
+                      struct smo_trials **trials,
+                      struct smo_model **model);
+
+/**
+ * How many points were tried; 0 for NULL.
+ *
+ * # Safety
+ * `trials` has not been freed.
+ */
+size_t smo_trials_count(const struct smo_trials *trials);
+
+/**
+ * The index of the point that was chosen; 0 for NULL.
+ *
+ * # Safety
+ * `trials` has not been freed.
+ */
+size_t smo_trials_best(const struct smo_trials *trials);
+
+/**
+ * Fills in `*trial` with the point at `index`.
+ *
+ * # Safety
+ * `trials` has not been freed.
+ */
+smo_status smo_trials_get(const struct smo_trials *trials, size_t index, struct smo_trial *trial);
+
+/**
+ * Frees the trials.
+ *
+ * # Safety
+ * `trials` is NULL, or is not used again.
+ */
+void smo_trials_free(struct smo_trials *trials);
+
+/**
  * Cross-validates over `folds` folds, stratified by class and seeded by `params->seed`.
  *
  * `*score` is the accuracy from 0 to 1, or for regression the root mean squared error. For
@@ -906,21 +1144,17 @@ smo_status smo_cross_validate(const struct smo_data *data,
                               double *predictions);
 
 /**
- * Searches `grid` by cross-validation, and trains the best parameters' model on all rows.
- *
- * Everything else is as in `params`, whose `scale` raw measurements will want set.
- * `smo_model_describe` gives what was chosen, and `*score` is as in `smo_cross_validate`.
+ * `smo_cross_validate`, with a choice of folds and metric.
  *
  * # Safety
- * `params`, `grid`, `control` and `score` may be NULL. Free `*model` with `smo_model_free`.
+ * `params`, `folds` and `control` may be NULL, for the defaults.
  */
-smo_status smo_tune(const struct smo_data *data,
-                    const struct smo_params *params,
-                    const struct smo_grid *grid,
-                    size_t folds,
-                    const struct smo_control *control,
-                    double *score,
-                    struct smo_model **model);
+smo_status smo_evaluate(const struct smo_data *data,
+                        const struct smo_params *params,
+                        const struct smo_folds *folds,
+                        int metric,
+                        const struct smo_control *control,
+                        struct smo_estimate *estimate);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -16,7 +16,8 @@
 //! # Ok::<(), smo::Error>(())
 //! ```
 //!
-//! [`cross_validate`] scores parameters and [`tune`] searches them. [`formats`] reads data files
+//! [`cross_validate`] scores parameters and [`tune()`] searches them; [`evaluate`] and [`search`] do
+//! so with a choice of folds and [`metrics`]. [`formats`] reads data files
 //! and saves models, and [`classic`] has the legacy module's algorithms. Long calls take a
 //! [`Control`], for threads, progress and cancellation:
 //!
@@ -45,6 +46,7 @@ mod interop;
 mod kernel;
 pub mod limits;
 mod memory;
+pub mod metrics;
 mod model;
 mod solver;
 mod threads;
@@ -65,4 +67,8 @@ pub use model::{
     Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
 };
 pub use train::{Classic, KernelKind, Params, train, train_from, train_with};
-pub use tune::{Grid, Trial, Tuned, Validation, cross_validate, folds, tune};
+pub use tune::{
+    Candidate, Estimate, Evaluation, Folds, Grid, Search, Selection, Split, Trial, Tuned,
+    Validation, cross_validate, evaluate, folds, labels_are_measurements, search, seems_to_guess,
+    suggested_scale, tune,
+};

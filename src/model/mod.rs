@@ -42,6 +42,16 @@ pub enum Prediction {
     Value(f64),
 }
 
+impl Prediction {
+    /// Its place among the classes, which for one-class are -1 and +1.
+    pub fn class(self) -> usize {
+        match self {
+            Self::Class(class) => class,
+            Self::Value(sign) => usize::from(sign > 0.0),
+        }
+    }
+}
+
 /// A linear decision function in the data's own units: f(x) = w·x - b.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hyperplane {
@@ -98,6 +108,15 @@ impl Model {
         self.evaluate(rows, control, &mut all, |values, out| {
             out.copy_from_slice(values);
         })?;
+        Ok(all)
+    }
+
+    /// [`Model::decision_values`] at the speed of prediction. Their signs are right, and they are
+    /// close enough to rank rows by, but a large batch's may have only the digits of f32.
+    pub fn rough_decision_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
+        let mut all = memory::filled(0.0, rows.len().saturating_mul(self.parts.decisions.len()))?;
+        let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
+        self.evaluator()?.run(&self.parts, rows, Needed::Signs, control, &mut all, &copy)?;
         Ok(all)
     }
 

@@ -3,6 +3,7 @@
 use crate::data::{Label, Rows, Scale};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
+use crate::metrics::Metric;
 use crate::model::Task;
 
 /// A family of [`Kernel`]s.
@@ -127,6 +128,15 @@ impl Params {
         }
         let gamma = Some(1.0 / (rows.features() as f64 * variance(rows))).filter(|g| g.is_normal());
         Self { gamma: gamma.or(Some(1.0)), ..self.clone() }.kernel_for(rows.features())
+    }
+
+    /// RMSE for regression, balanced accuracy for balanced classes, and else accuracy.
+    pub fn usual_metric(&self) -> Metric {
+        match self.task {
+            task if task.is_regression() => Metric::Rmse,
+            task if task.is_classification() && self.balanced => Metric::BalancedAccuracy,
+            _ => Metric::Accuracy,
+        }
     }
 
     pub(super) fn cache_bytes(&self) -> usize {

@@ -1,13 +1,16 @@
 //! Cross-validation.
 
+use super::folds::Folds;
+use super::splits::Splits;
+use super::truth::{Answer, Estimate, Scorer, Truth};
 use crate::control::Control;
 use crate::data::{Dataset, Scale};
 use crate::error::{Error, Result};
+use crate::metrics::Metric;
 use crate::model::{Prediction, Task};
 use crate::threads::Threads;
 use crate::train::assemble::{Part, Plan};
 use crate::train::deck::Deck;
-use crate::train::pose::Machine;
 use crate::train::study::{Group, Passes, Space, Study};
 use crate::train::{CALIBRATION_FOLDS, Params};
 
@@ -30,152 +33,169 @@ pub fn cross_validate(
     folds: usize,
     control: &Control,
 ) -> Result<Validation> {
+    let (folds, metric) = (Folds::Stratified(folds), params.usual_metric());
+    let Evaluation { estimate, predictions } = evaluate(data, params, &folds, metric, control)?;
+    let predictions = predictions.into_iter().flatten().collect();
+    Ok(Validation { predictions, score: estimate.plain })
+}
+
+/// What [`evaluate`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The scores.
+    pub estimate: Estimate,
+    /// Each row's prediction by the last split that tests it, if any does.
+    pub predictions: Vec<Option<Prediction>>,
+}
+
+/// [`cross_validate`], with a choice of folds and metric.
+pub fn evaluate(
+    data: &Dataset,
+    params: &Params,
+    folds: &Folds,
+    metric: Metric,
+    control: &Control,
+) -> Result<Evaluation> {
     let study = Study::new(data, params)?;
-    let all = study.all_groups(params)?;
-    let split = Split::new(&study, params, folds)?;
-    let work = study.work() * split.count as f64;
-    let predictions = Threads::run(control, work, data.rows().footprint(), |threads| {
-        let each_fold = |shared: Option<&Space>| {
-            threads.map(&vec![1.0; split.count], |fold, threads| {
-                let groups = split.seen(params, fold);
-                let plan = Plan { study: &study, params, groups: &groups };
-                let predict = |space: &Space| {
-                    let mut deck = Deck::new(params.seed);
-                    let folds = plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS))?;
-                    let parts = plan.solve(space, &folds, None, threads)?;
-                    split.predict(&plan, space, &parts, fold, threads)
-                };
-                match shared {
-                    Some(space) => predict(space),
-                    None => study.in_space(params, &groups, Passes::of(params), threads, predict),
-                }
-            })
-        };
-        match params.scale {
-            Scale::None => study
-                .in_space(params, &all, split.passes(), threads, |space| each_fold(Some(space))),
-            _ => each_fold(None),
-        }
-    })?;
-    Ok(split.validation(params.task, &predictions))
+    study.all_groups(params)?;
+    let (truth, splits) = divide(data, params, folds)?;
+    let scorer = Scorer::new(&truth, &splits, metric)?;
+    let answers = Validator { study: &study, splits: &splits }.answers(params, control)?;
+    let mut predictions = vec![None; data.rows().len()];
+    for (&row, answer) in splits.tests().iter().flatten().zip(answers.iter().flatten()) {
+        predictions[row as usize] = Some(answer.prediction);
+    }
+    Ok(Evaluation { estimate: scorer.estimate(&answers), predictions })
 }
 
 /// The fold, from 0, that holds each row out in [`cross_validate`] and [`tune`](super::tune).
 pub fn folds(data: &Dataset, params: &Params, folds: usize) -> Result<Vec<u32>> {
-    Ok(Split::new(&Study::new(data, params)?, params, folds)?.fold_of)
+    params.check()?;
+    Ok(divide(data, params, &Folds::Stratified(folds))?.1.fold_of().to_vec())
 }
 
-/// A data set dealt into folds.
-pub(super) struct Split<'a> {
-    study: &'a Study<'a>,
-    pub count: usize,
-    fold_of: Vec<u32>,
+fn divide(data: &Dataset, params: &Params, folds: &Folds) -> Result<(Truth, Splits)> {
+    let (mut truth, folds) = (Truth::new(data, params.task)?, folds.on(data)?);
+    // One-class training does not read the labels, so neither do its folds.
+    let labels = (params.task == Task::OneClass).then(|| std::mem::take(&mut truth.classes));
+    let splits = Splits::new(&folds, (0..truth.real_rows as u32).collect(), &truth, params.seed)?;
+    truth.classes = labels.unwrap_or(truth.classes);
+    Ok((truth, splits))
 }
 
-impl<'a> Split<'a> {
-    pub fn new(study: &'a Study<'a>, params: &Params, folds: usize) -> Result<Self> {
-        let rows = study.data.rows().len() as u32;
-        let weighs = |id: &u32| study.data.weight(*id as usize) > 0.0;
-        let mut order: Vec<u32> = (0..rows).filter(weighs).collect();
-        if folds < 2 {
-            return Err(Error::Parameter("cross-validation needs at least 2 folds".into()));
-        } else if order.len() < 2 {
-            return Err(Error::data("cross-validation needs at least 2 rows"));
+/// Trains and tests on the splits of a data set.
+#[derive(Clone, Copy)]
+pub(super) struct Validator<'a> {
+    pub study: &'a Study<'a>,
+    pub splits: &'a Splits,
+}
+
+impl Validator<'_> {
+    /// Each split's answers, with the scaling fitted to its own training rows.
+    pub fn answers(self, params: &Params, control: &Control) -> Result<Vec<Vec<Answer>>> {
+        let study = self.study;
+        self.run(control, 1, |threads| {
+            let each_split = |shared: Option<&Space>| {
+                threads.map(&vec![1.0; self.splits.count()], |split, threads| {
+                    let groups = self.training(params, split)?;
+                    let plan = Plan { study, params, groups: &groups };
+                    let test = |space: &Space| {
+                        let mut deck = Deck::new(params.seed);
+                        let folds =
+                            plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS))?;
+                        let parts = plan.solve(space, &folds, None, threads)?;
+                        self.test(&plan, space, &parts, split, threads)
+                    };
+                    match shared {
+                        Some(space) => test(space),
+                        None => study.in_space(params, &groups, Passes::of(params), threads, test),
+                    }
+                })
+            };
+            match params.scale {
+                Scale::None => {
+                    self.in_shared_space(params, threads, |space| each_split(Some(space)))
+                }
+                _ => each_split(None),
+            }
+        })
+    }
+
+    /// Runs `job`, which is about `fits` fits on each split.
+    pub fn run<R: Send>(
+        self,
+        control: &Control,
+        fits: usize,
+        job: impl FnOnce(Threads) -> Result<R> + Send,
+    ) -> Result<R> {
+        let work = self.study.work() * (fits * self.splits.count()) as f64;
+        Threads::run(control, work, self.study.data.rows().footprint(), job)
+    }
+
+    /// Runs `job` with one scaling, and one store of kernel values, for all the splits.
+    pub fn in_shared_space<R>(
+        self,
+        params: &Params,
+        threads: Threads,
+        job: impl FnOnce(&Space) -> Result<R>,
+    ) -> Result<R> {
+        let groups = self.study.groups(params, self.splits.rows().iter().copied());
+        self.study.in_space(params, &groups, Passes::Folds(self.splits.fold_of()), threads, job)
+    }
+
+    /// What a split trains on.
+    pub fn training(self, params: &Params, split: usize) -> Result<Vec<Group>> {
+        let groups = self.study.groups(params, self.splits.train(split).into_iter());
+        match groups.is_empty() {
+            true => Err(Error::data(format!("split {split} leaves no rows to train on"))),
+            false => Ok(groups),
         }
-        let count = folds.min(order.len());
-        order.sort_by_key(|&id| study.class_of(id));
-        let classes = order.chunk_by(|&a, &b| study.class_of(a) == study.class_of(b));
-        let strata: Vec<usize> = classes.map(<[u32]>::len).collect();
-        // Rows without weight are never trained on, so any fold can predict them.
-        let mut fold_of = vec![0; rows as usize];
-        for (id, fold) in order.into_iter().zip(Deck::new(params.seed).deal(&strata, count)) {
-            fold_of[id as usize] = fold;
-        }
-        Ok(Self { study, count, fold_of })
     }
 
-    fn rows(&self, fold: usize, held: bool) -> impl Iterator<Item = u32> {
-        let folds = (0..).zip(&self.fold_of);
-        folds.filter(move |row| (*row.1 as usize == fold) == held).map(|row| row.0)
-    }
-
-    pub fn passes(&self) -> Passes<'_> {
-        Passes::Folds(&self.fold_of)
-    }
-
-    /// The rows that a fold holds out.
-    pub fn held(&self, fold: usize) -> Vec<u32> {
-        self.rows(fold, true).collect()
-    }
-
-    /// What a fold trains on.
-    pub fn seen(&self, params: &Params, fold: usize) -> Vec<Group> {
-        self.study.groups(params, self.rows(fold, false))
-    }
-
-    /// What the model made of `parts` predicts for the rows that a fold holds out.
-    pub fn predict(
-        &self,
+    /// What the model made of `parts` says about a split's test rows.
+    pub fn test(
+        self,
         plan: &Plan,
         space: &Space,
         parts: &[Part],
-        fold: usize,
+        split: usize,
         threads: Threads,
-    ) -> Result<Vec<Prediction>> {
-        let held = self.held(fold);
-        if let ([part], [_, _], false) = (parts, plan.groups, plan.params.probability) {
+    ) -> Result<Vec<Answer>> {
+        let (rows, Params { task, probability, .. }) = (&self.splits.tests()[split], plan.params);
+        if let ([part], false) = (parts, task.is_regression() || *probability) {
             // One decision function's signs mostly follow from the rows that training has stored.
-            let Machine { terms, report, .. } = &part.machine;
-            let sums = space.cache.sums_clear_of(report.b, terms, &held, threads)?;
-            return Ok(sums.iter().map(|sum| decide(plan.groups, sum - report.b)).collect());
+            let b = part.machine.report.b;
+            let sums = space.cache.sums_clear_of(b, &part.machine.terms, rows, threads)?;
+            return Ok(sums.iter().map(|sum| decide(*task, plan.groups, sum - b)).collect());
         }
         let model = plan.assemble(space, parts)?.model;
-        let rows = self.study.data.rows().select(&held);
+        let rows = self.study.data.rows().select(rows);
         let control = Control { threads: 1, progress: None, ..threads.control };
-        let mut predictions = match model.probability_count() {
-            0 => model.predict_with(&rows, &control)?,
-            _ => model.probabilities(&rows, &control)?.0,
+        let (predictions, probabilities) = match model.probability_count() {
+            0 => (model.predict_with(&rows, &control)?, Vec::new()),
+            _ => model.probabilities(&rows, &control)?,
         };
-        for prediction in &mut predictions {
-            // The fold may lack some classes.
-            if let Prediction::Class(class) = prediction {
-                *class = plan.groups[*class].class;
+        let answer = |(i, prediction)| match (prediction, model.probability_count()) {
+            // The split may lack some classes.
+            (Prediction::Class(class), count) => {
+                let answer = Answer::from(Prediction::Class(plan.groups[class].class));
+                let value = if count == 2 { probabilities[2 * i + 1] } else { answer.value };
+                Answer { value, ..answer }
             }
-        }
-        Ok(predictions)
-    }
-
-    /// Joins and scores every fold's predictions.
-    pub fn validation(&self, task: Task, by_fold: &[impl AsRef<[Prediction]>]) -> Validation {
-        let mut next: Vec<_> = by_fold.iter().map(|fold| fold.as_ref().iter()).collect();
-        let folds = self.fold_of.iter();
-        let predictions: Vec<Prediction> =
-            folds.filter_map(|&fold| next[fold as usize].next().copied()).collect();
-        let data = self.study.data;
-        let signs = (task == Task::OneClass).then(|| data.numbers().ok()).flatten();
-        let (mut sum, mut total) = (0.0, 0.0);
-        for (row, &prediction) in predictions.iter().enumerate() {
-            total += data.weight(row);
-            sum += data.weight(row)
-                * match prediction {
-                    Prediction::Class(class) => f64::from(class == self.study.class_of(row as u32)),
-                    Prediction::Value(value) if task.is_regression() => {
-                        (value - self.study.numbers[row]).powi(2)
-                    }
-                    Prediction::Value(sign) => {
-                        f64::from(sign == signs.as_ref().map_or(1.0, |signs| signs[row]))
-                    }
-                };
-        }
-        let score = if task.is_regression() { (sum / total).sqrt() } else { sum / total };
-        Validation { predictions, score }
+            (_, 2) => Answer { prediction, value: probabilities[2 * i] },
+            _ => Answer::from(prediction),
+        };
+        Ok(predictions.into_iter().enumerate().map(answer).collect())
     }
 }
 
 /// What a single decision value stands for.
-pub(super) fn decide(groups: &[Group], value: f64) -> Prediction {
-    match groups {
+pub(super) fn decide(task: Task, groups: &[Group], value: f64) -> Answer {
+    let prediction = match groups {
         [earlier, later] => Prediction::Class(if value > 0.0 { later } else { earlier }.class),
+        _ if task == Task::OneClass => Prediction::Value(if value > 0.0 { 1.0 } else { -1.0 }),
         _ => Prediction::Value(value),
-    }
+    };
+    Answer { prediction, value }
 }

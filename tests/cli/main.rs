@@ -12,6 +12,7 @@ mod manners;
 mod overwriting;
 mod plot;
 mod predict;
+mod scores;
 mod train;
 mod tune;
 mod tutorial;

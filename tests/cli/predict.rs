@@ -33,7 +33,7 @@ fn classes_get_accuracy_precision_recall_and_a_confusion_matrix() {
     assert_eq!(report["per_class"], expected);
     assert!(report["predict_seconds"].as_f64().unwrap() > 0.0);
     let text = folder.smo("predict data model out").ok();
-    assert!(text.contains("accuracy  0.625\n") && text.contains("0.5000  0.6667\n"));
+    assert!(text.contains("accuracy           0.625\n") && text.contains("0.5000  0.6667\n"));
     assert_eq!(folder.read("out"), "1\n1\n1\n2\n2\n1\n2\n2\n");
 }
 

@@ -54,3 +54,76 @@ fn many_numbered_classes_stay_classes_and_a_slip_in_measurements_is_named() {
     folder.write("data", measurements + "60,7 kg\n");
     (folder.smo("tune data model")).refused(1, &["line 61", "not a number"]);
 }
+
+#[test]
+fn the_report_has_the_metric_its_spread_the_guess_and_the_holdout() {
+    let folder = folder();
+    let rows = (0..200).map(|i| format!("{},{}\n", i * 7 % 20, u8::from(i * 7 % 20 + i % 3 > 10)));
+    folder.write("data", rows.collect::<String>());
+    let report = folder.json("tune --metric auc --holdout 0.25 --ordered -v 3 data model");
+    let number = |key: &str| report[key].as_f64().unwrap();
+    assert!(report["metric"] == "auc" && number("guess_auc") == 0.5 && number("cv_spread") < 0.1);
+    for key in ["cv_auc", "cv_accuracy", "holdout_auc", "holdout_accuracy"] {
+        assert!(number(key) > 0.7, "{key}");
+    }
+    let folds = json_numbers(&report["fold_scores"]);
+    assert!((folds.iter().sum::<f64>() / 3.0 - number("cv_auc")).abs() < 1e-12);
+    assert_eq!(folder.json("tune --balanced motors.csv model")["metric"], "balanced_accuracy");
+    folder.smo("tune --metric mae motors.csv model").refused(2, &["regression"]);
+    folder.smo("tune --holdout 20 motors.csv model").refused(2, &["share"]);
+    folder.smo("train --ordered motors.csv model").refused(2, &["--folds"]);
+}
+
+#[test]
+fn balancing_is_announced() {
+    let folder = folder();
+    let rows = (0..400).map(|i| format!("{},{}\n", i / 10, u8::from(i >= 250 && i % 5 == 0)));
+    folder.write("data", rows.collect::<String>());
+    let ran = folder.smo("tune data model");
+    assert!(ran.err.contains("balanced") && ran.err.contains("--metric accuracy"));
+    assert!(ran.ok().contains("cv balanced accuracy"));
+    assert!(folder.json("predict data model")["per_class"][1]["recall"].as_f64().unwrap() > 0.9);
+}
+
+#[test]
+fn one_class_without_labels_allows_few_outliers() {
+    let folder = folder();
+    let tune = "tune -s 2 --label none --ignore state";
+    assert_eq!(folder.json(&format!("{tune} motors.csv model"))["nu"], 0.05);
+    assert_eq!(folder.json(&format!("{tune} -n 0.2 motors.csv model"))["nu"], 0.2);
+}
+
+#[test]
+fn train_points_to_tune_only_when_its_model_guesses() {
+    let folder = folder();
+    let prices = (0..200).map(|i| format!("{},{}\n", f64::from(i) / 100.0, 1000 * i));
+    folder.write("prices", prices.collect::<String>());
+    for (arguments, guesses) in [
+        ("-s 3 prices model", true),
+        ("-s 3 -v 3 prices", true),
+        ("-s 3 -c 1e5 prices model", false),
+        ("--scale standard motors.csv model", false),
+    ] {
+        let ran = folder.smo(&format!("train {arguments}"));
+        assert_eq!(ran.err.contains("smo tune"), guesses, "{arguments}");
+        ran.ok();
+    }
+}
+
+/// Each patient has four equal rows and a label that the neighbours do not tell.
+#[test]
+fn a_column_of_groups_keeps_rows_together_and_is_no_feature() {
+    let folder = folder();
+    let rows = (0..240).map(|i| format!("p{0},{0},{1}\n", i % 60, i % 2));
+    folder.write("data", format!("patient,x,y\n{}", rows.collect::<String>()));
+    for command in ["tune", "train -v 5"] {
+        let run = |option| {
+            folder.json(&format!("{command} -c 100 -g 5 --scale none {option} patient data model"))
+        };
+        let (leaking, honest) = (run("--ignore"), run("--groups"));
+        assert!(leaking["cv_accuracy"].as_f64().unwrap() > 0.95);
+        assert!(honest["cv_accuracy"].as_f64().unwrap() < 0.6 && honest["features"] == 1);
+        assert_eq!(folder.json("predict data model")["accuracy"], 1.0);
+    }
+    folder.smo("tune --groups patient --ordered data model").refused(2, &["--ordered"]);
+}

@@ -49,6 +49,11 @@ fn a_model_shows_its_insides_and_rows_come_in_any_type() {
 }
 
 #[test]
+fn a_search_takes_folds_and_shows_its_trials() {
+    assert_eq!(run_cleanly("tests/native/search.c").0, "");
+}
+
+#[test]
 fn the_example_separates_its_ring() {
     assert_eq!(run_cleanly("examples/rbf.c").0, "inside: 1, outside: -1\n");
 }

@@ -44,19 +44,12 @@ pub fn uneven_scales(data: &Dataset) -> Option<String> {
     })
 }
 
-/// Whether the labels look like measurements: many different numbers, of which some are
-/// fractions or a good share occur only once.
-pub fn labels_are_measurements(data: &Dataset) -> bool {
-    let Ok(classes) = data.classes() else {
-        return false;
-    };
-    let mut sizes = vec![0usize; classes.labels().len()];
-    (classes.of_rows().iter()).for_each(|&class| sizes[class as usize] += 1);
-    let numbers: Vec<f64> = classes.labels().iter().filter_map(Label::number).collect();
-    let single = sizes.iter().filter(|&&size| size == 1).count();
-    let fractions = numbers.iter().any(|number| number.fract() != 0.0);
-    // A few words among them are more likely slips than classes.
-    numbers.len() > (sizes.len() / 2).max(10) && (fractions || 5 * single > sizes.len())
+/// What a model that has learnt nothing is no better than.
+pub fn guess(task: Task) -> &'static str {
+    match task.is_regression() {
+        true => "always guessing the mean",
+        false => "always guessing the commonest class",
+    }
 }
 
 /// A warning for each weighted class that the data does not have.

@@ -110,11 +110,3 @@ pub fn feature(schema: &Schema, column: u32) -> String {
     let name = schema.feature_names.get(column as usize).cloned();
     name.unwrap_or_else(|| format!("feature {}", index(schema, column)))
 }
-
-/// The key under which a cross-validation's score is reported.
-pub fn score_key(task: Task) -> &'static str {
-    match task.is_regression() {
-        true => "cv_rmse",
-        false => "cv_accuracy",
-    }
-}

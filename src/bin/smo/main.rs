@@ -15,10 +15,12 @@ mod input;
 mod output;
 mod progress;
 mod report;
+mod scores;
 mod settings;
 #[cfg(unix)]
 mod signals;
 mod streams;
+mod validation;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

@@ -61,9 +61,9 @@ pub struct Settings {
     /// The constant in the polynomial and sigmoid kernels
     #[arg(short = 'r', long, allow_hyphen_values = true, default_value_t = Params::default().coef0)]
     coef0: f64,
-    /// Bounds the share of margin errors in nu-svc, one-class and nu-svr
-    #[arg(short, long, default_value_t = Params::default().nu)]
-    nu: f64,
+    /// Bounds the share of margin errors in nu-svc, one-class and nu-svr [default: 0.5]
+    #[arg(short, long)]
+    pub nu: Option<f64>,
     /// Multiply the cost of errors on one class; `-w1 5` is `-w 1 5`
     #[arg(short, long, num_args = 2, value_names = ["LABEL", "WEIGHT"], allow_hyphen_values = true)]
     weight: Vec<String>,
@@ -113,7 +113,7 @@ impl Settings {
             kernel: self.kernel.unwrap_or_default(),
             degree: self.degree,
             coef0: self.coef0,
-            nu: self.nu,
+            nu: self.nu.unwrap_or(Params::default().nu),
             tolerance: self.tolerance,
             cache_mb: self.cache,
             shrinking: self.shrinking,

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use smo::formats::ModelFormat;
-use smo::{Classic, Dataset, Error, KernelKind, Label, Model, Params, Result, Scale};
+use smo::{
+    Classic, Control, Dataset, Error, KernelKind, Label, Model, Params, Result, Scale, Task,
+};
 
 use crate::destination::{self, Kind};
 use crate::input::{self, Input, RowWeights};
@@ -12,6 +14,7 @@ use crate::output::Output;
 use crate::report::Report;
 use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
 use crate::streams::is_dash;
+use crate::validation::{self, Validation};
 use crate::{Manner, advice, describe, progress};
 
 /// The default solver, and the two classic ones.
@@ -27,6 +30,7 @@ pub const FORMATS: Names<ModelFormat> =
 /// Train a model with the given settings, or cross-validate them
 #[derive(Args)]
 #[command(disable_help_flag = true, allow_negative_numbers = true)]
+#[command(mut_group("Validation", |group| group.requires("folds")))]
 #[command(after_help = "\
 Examples:
   smo train --scale standard -c 10 data.csv model.smo
@@ -67,6 +71,8 @@ pub struct Train {
     solver: Solver,
     #[command(flatten)]
     row_weights: RowWeights,
+    #[command(flatten)]
+    validation: Validation,
 }
 
 // Aliases, since clap takes an `Option` to mean that the option may be left out.
@@ -83,7 +89,11 @@ impl Train {
         let destination = self.model.as_deref();
         check_destination(destination, &self.input, &self.row_weights, manner)?;
         let source = input::open(&self.input.data)?;
-        let data = self.input.read(source, self.row_weights.options(&params), manner)?;
+        let data = self.input.read(
+            source,
+            self.validation.reading(self.row_weights.options(&params)),
+            manner,
+        )?;
         let data = self.row_weights.apply(data)?;
         data.notes().lines().iter().for_each(|line| manner.hint(line));
         let classes = classes(&data, &params)?;
@@ -95,12 +105,15 @@ impl Train {
 
         let validate = |folds: u32| {
             progress::timed("validating", manner, |control| {
-                smo::cross_validate(&data, &params, folds as usize, control)
+                let folds = self.validation.folds(folds);
+                let metric = self.validation.metric.unwrap_or(params.usual_metric());
+                Ok(smo::evaluate(&data, &params, &folds, metric, control)?.estimate)
             })
         };
         let validation = self.folds.map(validate).transpose()?;
         let mut report = Report::default();
         let mut seconds = validation.as_ref().map_or(0.0, |(_, seconds)| *seconds);
+        let mut is_guessing = validation.as_ref().is_some_and(|found| !found.0.beats_guess());
         if let Some(path) = destination {
             let (model, fit_seconds) =
                 progress::timed("training", manner, |control| match self.solver {
@@ -110,6 +123,12 @@ impl Train {
             seconds += fit_seconds;
             save(&model, path, self.format)?;
             advice::raised_nu(&model, &params).into_iter().for_each(|note| manner.hint(note));
+            if validation.is_none() && !manner.quiet {
+                let control = Control { threads: manner.threads, ..Control::default() };
+                // Advice that cannot be had is no reason to fail.
+                is_guessing =
+                    smo::seems_to_guess(&model, &data, &params, &control).unwrap_or(false);
+            }
             describe::settings(&mut report, &model);
             describe::fit(&mut report, &model);
         } else {
@@ -117,8 +136,14 @@ impl Train {
             describe::data(&mut report, Some(rows.len()), rows.features(), &classes);
             report.json_only("converged", true);
         }
-        if let Some((validation, _)) = validation {
-            report.fact(describe::score_key(params.task), validation.score);
+        if let Some((estimate, _)) = &validation {
+            validation::describe(&mut report, estimate);
+        }
+        if is_guessing && params.task != Task::OneClass {
+            let guess = advice::guess(params.task);
+            manner.hint(format!(
+                "these settings do no better than {guess}; `smo tune` looks for good ones"
+            ));
         }
         describe::notes(&mut report, data.notes());
         report.fact("fit_seconds", seconds);
@@ -154,7 +179,7 @@ impl Train {
         if self.scale.is_none() && params.kernel != KernelKind::Precomputed {
             hints.extend(advice::uneven_scales(data));
         }
-        if self.settings.task.is_none() && advice::labels_are_measurements(data) {
+        if self.settings.task.is_none() && smo::labels_are_measurements(data) {
             hints.push("the labels look like measurements; try --task regression".into());
         }
         hints.iter().for_each(|hint| self.manner.hint(hint));

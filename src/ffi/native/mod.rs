@@ -9,6 +9,8 @@ pub mod params;
 pub mod predict;
 pub mod rows;
 pub mod train;
+pub mod tune;
+pub mod validate;
 
 use std::ffi::{CString, c_char};
 

@@ -1,6 +1,6 @@
 //! `smo predict`
 
-mod scores;
+mod answers;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -9,16 +9,17 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use smo::formats::{PredictionStyle, PredictionWriter};
-use smo::{Control, Dataset, Error, Model, Prediction, Result, Rows, Targets};
+use smo::{Control, Dataset, Error, Model, Result, Targets};
 
 use crate::destination::{self, Kind};
 use crate::input::{self, Input};
 use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::report::Report;
+use crate::scores::Scores;
 use crate::streams::{failure, is_dash};
 use crate::{Manner, describe};
-use scores::Scores;
+use answers::Question;
 
 /// Predict each row, and score the predictions if the rows have labels
 #[derive(Args)]
@@ -47,6 +48,10 @@ pub struct Predict {
     /// svm-predict's form of --probabilities
     #[arg(short, value_name = "0|1", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     b: Option<bool>,
+    /// Of two classes, predict the later above this decision value [default: 0], or with
+    /// --probabilities above this probability
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    threshold: Option<f64>,
     /// Write labels as spreadsheet cells, as for an OUTPUT that ends in .csv
     #[arg(long)]
     csv: bool,
@@ -55,14 +60,6 @@ pub struct Predict {
     keep: Vec<String>,
     #[command(flatten)]
     manner: Manner,
-}
-
-/// What the model says about a batch of rows.
-#[derive(Default)]
-struct Answers {
-    predictions: Vec<Prediction>,
-    decision_values: Vec<f64>,
-    probabilities: Vec<f64>,
 }
 
 impl Predict {
@@ -78,6 +75,7 @@ impl Predict {
         if style.probabilities {
             check_probabilities(&model)?;
         }
+        let question = Question::new(&model, style, self.threshold)?;
         let control = Control { threads: manner.threads, ..Control::default() };
         let mut batches = self.input.batches_keeping(&self.keep, &model, &control)?;
         let mut next = batches.next_batch(&control)?;
@@ -100,9 +98,10 @@ impl Predict {
         let (mut scores, mut rows, mut time) = (Scores::new(&model), 0, Duration::ZERO);
         while let Some(batch) = next {
             let start = Instant::now();
-            let answers = answer(&model, batch.rows(), style, &control)?;
+            let answers = question.answer(&batch, &control)?;
             time += start.elapsed();
-            scores.add(&batch.labelled(), &of_labelled(&batch, &answers.predictions))?;
+            let predictions = of_labelled(&batch, &answers.predictions);
+            scores.add(&batch.labelled(), &predictions, &of_labelled(&batch, &answers.ranks))?;
             if let Some(writer) = &mut writer {
                 let (values, probabilities) = (&answers.decision_values, &answers.probabilities);
                 let written = writer.write_beside(
@@ -159,25 +158,4 @@ fn check_probabilities(model: &Model) -> Result<()> {
         true => "a regression has no classes to give probabilities for",
         false => "the model has no probabilities; train it with --probability",
     }))
-}
-
-fn answer(
-    model: &Model,
-    rows: &Rows,
-    style: PredictionStyle,
-    control: &Control,
-) -> Result<Answers> {
-    let mut answers = Answers::default();
-    if style.decision_values {
-        answers.decision_values = model.decision_values(rows, control)?;
-    }
-    if style.probabilities {
-        (answers.predictions, answers.probabilities) = model.probabilities(rows, control)?;
-    } else if answers.decision_values.is_empty() {
-        answers.predictions = model.predict_with(rows, control)?;
-    } else {
-        let each = answers.decision_values.chunks(model.parts().decisions.len());
-        answers.predictions = each.map(|values| model.decide(values)).collect();
-    }
-    Ok(answers)
 }

@@ -1,0 +1,215 @@
+//! What held-out rows should be predicted as, and the scores of what they were.
+
+use super::splits::Splits;
+use crate::data::Dataset;
+use crate::error::{Error, Result};
+use crate::metrics::{Confusion, Metric, Ranking, Residuals, positive_class};
+use crate::model::{Prediction, Task};
+
+/// A model's score on rows that it was not trained on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// What `score`, `spread`, `by_split` and `guess` are measured in.
+    pub metric: Metric,
+    /// Of all the splits' test rows together. The AUC is the mean of the splits' own, since
+    /// different models' decision values need not be on one scale.
+    pub score: f64,
+    /// The standard deviation of `by_split`.
+    pub spread: f64,
+    /// Each split's score, if its test rows are enough for one.
+    pub by_split: Vec<Option<f64>>,
+    /// The score of always guessing the commonest class, or the mean.
+    pub guess: f64,
+    /// The accuracy, or for regression the RMSE, whatever the metric.
+    pub plain: f64,
+}
+
+impl Estimate {
+    pub(super) fn loss(&self) -> f64 {
+        self.metric.loss(self.score)
+    }
+
+    /// The standard error of the score.
+    pub(super) fn noise(&self) -> f64 {
+        self.spread / (self.by_split.len().max(2) as f64 - 1.0).sqrt()
+    }
+
+    /// Whether it beats the guess by more than `times` its standard error, and by enough to matter.
+    pub(super) fn beats_guess_by(&self, times: f64) -> bool {
+        let guess = self.metric.loss(self.guess);
+        guess - self.loss() > (times * self.noise()).max(LEAST_GAIN_ON_GUESS * guess)
+    }
+
+    /// Whether the score is better than the guess's by more than chance, and by enough to matter.
+    pub fn beats_guess(&self) -> bool {
+        self.beats_guess_by(1.0)
+    }
+}
+
+/// A model has learnt something if it saves this share of the guess's loss.
+const LEAST_GAIN_ON_GUESS: f64 = 0.02;
+
+/// What a model says about a held-out row.
+#[derive(Clone, Copy)]
+pub(super) struct Answer {
+    pub prediction: Prediction,
+    /// The decision value, where there is a single one.
+    pub value: f64,
+}
+
+impl From<Prediction> for Answer {
+    fn from(prediction: Prediction) -> Self {
+        let value = match prediction {
+            Prediction::Class(class) => 2.0 * class as f64 - 1.0,
+            Prediction::Value(value) => value,
+        };
+        Self { prediction, value }
+    }
+}
+
+/// One-class rows as classes. A label that is neither +1 nor -1 is never predicted.
+pub(super) const OUTLIER: u32 = 0;
+pub(super) const USUAL: u32 = 1;
+const NEITHER: u32 = 2;
+
+/// Each row's target, and its weight in a score.
+pub(super) struct Truth {
+    /// Empty for regression.
+    pub classes: Vec<u32>,
+    /// How many classes can be predicted.
+    pub class_count: usize,
+    /// Empty unless for regression.
+    pub numbers: Vec<f64>,
+    pub weights: Vec<f64>,
+    /// Rows from here on are made up, and left out of [`Estimate::plain`].
+    pub real_rows: usize,
+}
+
+impl Truth {
+    pub fn new(data: &Dataset, task: Task) -> Result<Self> {
+        let rows = data.rows().len();
+        let (classes, class_count, numbers) = if task.is_regression() {
+            (Vec::new(), 0, data.numbers()?.to_vec())
+        } else if task.is_classification() {
+            let classes = data.classes()?;
+            (classes.of_rows().to_vec(), classes.labels().len(), Vec::new())
+        } else {
+            let class = |&sign: &f64| match sign {
+                1.0 => USUAL,
+                -1.0 => OUTLIER,
+                _ => NEITHER,
+            };
+            let signs = data.numbers().map(|signs| signs.iter().map(class).collect());
+            (signs.unwrap_or_else(|_| vec![USUAL; rows]), 2, Vec::new())
+        };
+        let weights = (0..rows).map(|row| data.weight(row)).collect();
+        Ok(Self { classes, class_count, numbers, weights, real_rows: rows })
+    }
+
+    /// Refuses a metric that does not suit the task.
+    pub fn check(&self, metric: Metric) -> Result<()> {
+        let fault = match (self.class_count, metric) {
+            (0, _) if !metric.is_error() => "a regression is scored by RMSE or MAE",
+            (1.., _) if metric.is_error() => "RMSE and MAE score a regression, not classes",
+            (3.., Metric::Auc) => "the AUC needs two classes, and there are more",
+            _ => return Ok(()),
+        };
+        Err(Error::Parameter(fault.into()))
+    }
+
+    /// 0 for regression.
+    pub fn class_of(&self, row: u32) -> usize {
+        self.classes.get(row as usize).map_or(0, |&class| class as usize)
+    }
+
+    pub fn weight(&self, row: u32) -> f64 {
+        self.weights[row as usize]
+    }
+
+    /// Each class's weight among `rows`.
+    pub fn class_weights(&self, rows: impl Iterator<Item = u32>) -> Vec<f64> {
+        let mut weights = vec![0.0; self.class_count.max(NEITHER as usize + 1)];
+        rows.for_each(|row| weights[self.class_of(row)] += self.weight(row));
+        weights
+    }
+
+    /// The weighted mean of `of` each target among `rows`.
+    pub fn mean(&self, rows: &[u32], of: impl Fn(f64) -> f64) -> f64 {
+        let total: f64 = rows.iter().map(|&row| self.weight(row)).sum();
+        rows.iter().map(|&row| self.weight(row) / total * of(self.numbers[row as usize])).sum()
+    }
+}
+
+/// Scores answers for the test rows of some splits.
+pub(super) struct Scorer<'a> {
+    truth: &'a Truth,
+    splits: &'a Splits,
+    metric: Metric,
+    positive: usize,
+    guess: f64,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(truth: &'a Truth, splits: &'a Splits, metric: Metric) -> Result<Self> {
+        truth.check(metric)?;
+        let weights = truth.class_weights(splits.rows().iter().copied());
+        let guess = Answer::from(match truth.class_count {
+            0 => Prediction::Value(truth.mean(splits.rows(), |target| target)),
+            count => Prediction::Class(crate::model::first_greatest(&weights[..count])),
+        });
+        let positive = positive_class(weights[0], weights[1]);
+        let mut scorer = Self { truth, splits, metric, positive, guess: 0.0 };
+        let tested = splits.tests().iter().flatten().map(|&row| (row, guess));
+        scorer.guess = scorer.score(metric, tested).ok_or_else(|| {
+            Error::data("the test rows cannot be scored: they have no weight, or lack a class")
+        })?;
+        Ok(scorer)
+    }
+
+    /// `answers` has a list for each split.
+    pub fn estimate(&self, answers: &[Vec<Answer>]) -> Estimate {
+        let (metric, guess) = (self.metric, self.guess);
+        let each = || {
+            let splits = self.splits.tests().iter().zip(answers);
+            splits.map(|(rows, answers)| rows.iter().copied().zip(answers.iter().copied()))
+        };
+        let by_split: Vec<_> = each().map(|answers| self.score(metric, answers)).collect();
+        let scores: Vec<f64> = by_split.iter().flatten().copied().collect();
+        let count = scores.len().max(1) as f64;
+        let mean = scores.iter().sum::<f64>() / count;
+        let spread = (scores.iter().map(|s| (s - mean).powi(2)).sum::<f64>() / count).sqrt();
+        let score = match metric {
+            Metric::Auc if !scores.is_empty() => mean,
+            _ => self.score(metric, each().flatten()).unwrap_or(guess),
+        };
+        let real = each().flatten().filter(|&(row, _)| (row as usize) < self.truth.real_rows);
+        let plain = self.score(metric.plain(), real).unwrap_or(score);
+        Estimate { metric, score, spread, by_split, guess, plain }
+    }
+
+    fn score(&self, metric: Metric, answers: impl Iterator<Item = (u32, Answer)>) -> Option<f64> {
+        let truth = self.truth;
+        let mut confusion = Confusion::new(truth.class_count);
+        let (mut ranking, mut residuals) = (Ranking::default(), Residuals::default());
+        for (row, Answer { prediction, value }) in answers {
+            let (class, weight) = (truth.class_of(row), truth.weight(row));
+            match metric {
+                Metric::Rmse | Metric::Mae => {
+                    residuals.add(truth.numbers[row as usize], value, weight);
+                }
+                Metric::Auc => ranking.add(class == 1, value, weight),
+                _ => confusion.add(class, prediction.class(), weight),
+            }
+        }
+        match metric {
+            Metric::Accuracy => confusion.accuracy(),
+            Metric::BalancedAccuracy => confusion.balanced_accuracy(),
+            Metric::F1 if truth.class_count == 2 => confusion.f1(self.positive),
+            Metric::F1 => confusion.macro_f1(),
+            Metric::Auc => ranking.auc(),
+            Metric::Rmse => residuals.rmse(),
+            Metric::Mae => residuals.mae(),
+        }
+    }
+}

@@ -45,6 +45,7 @@ pub mod formats;
 mod interop;
 mod kernel;
 pub mod limits;
+mod lock;
 mod memory;
 pub mod metrics;
 mod model;

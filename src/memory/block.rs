@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use memmap2::{MmapMut, MmapRaw};
 
 use super::HUGE_PAGE;
-use crate::threads::lock;
+use crate::lock::lock;
 
 /// Elsewhere, everything is on the heap.
 pub(super) const CAN_MAP: bool = cfg!(any(unix, windows));

@@ -12,7 +12,7 @@ use super::block::{Block, CAN_MAP, FreeList};
 use super::room::{self, WORTH_PROBING};
 use super::{HUGE_PAGE, SLACK, TRIFLE};
 use crate::error::{Error, Result};
-use crate::threads::lock;
+use crate::lock::lock;
 
 /// From about 128 KiB glibc maps a block itself, and freeing it then changes its thresholds for good.
 const LARGE: usize = 120 << 10;

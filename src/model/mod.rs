@@ -19,8 +19,8 @@ pub(crate) use vote::{first_greatest, pair_count, vote};
 use crate::control::Control;
 use crate::data::Rows;
 use crate::error::{Error, Result};
+use crate::lock::lock;
 use crate::memory::{self, Buffer};
-use crate::threads::lock;
 
 /// A trained model. Any number of threads can predict with it at once.
 pub struct Model {

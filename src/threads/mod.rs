@@ -3,12 +3,13 @@
 mod pool;
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use crate::control::Control;
 use crate::error::Result;
+use crate::lock::lock;
 use crate::memory::{self, Footprint, Scratch};
 
 /// Below this many multiply-adds, starting threads costs more than it saves.
@@ -187,9 +188,4 @@ impl Threads<'_> {
         let first = failures.min_by(|a, b| sizes[b.0].total_cmp(&sizes[a.0]).then(a.0.cmp(&b.0)));
         first.map_or(Ok(()), |failure| Err(failure.1))
     }
-}
-
-/// A panic elsewhere is already on its way to the caller, so a poisoned lock needs no second one.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

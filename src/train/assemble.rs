@@ -1,10 +1,14 @@
 //! A whole model: a machine for each pair of classes, and the support vectors that they share.
 
+use super::calibrate;
 use super::cost_path::{Start, train_machine};
-use super::pose::{Example, Machine};
+use super::example::Example;
+use super::machine::{Machine, SolveReport};
+use super::params::Params;
 use super::shortfall::shortfall;
-use super::study::{Convention, Group, Space, Study};
-use super::{Dealer, Fit, Params, Report, calibrate};
+use super::space::FeatureSpace;
+use super::stratifier::FoldSource;
+use super::training_set::{Convention, Group, TrainingSet};
 use crate::data::{Rows, Scaling};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
@@ -18,9 +22,21 @@ use crate::threads::Threads;
 /// The most bytes that a decision function takes in a plan or a model, besides its terms.
 const PROBLEM_BYTES: usize = 256;
 
+/// A model with the details of its training.
+#[cfg_attr(not(feature = "libsvm"), allow(dead_code, reason = "for LIBSVM's face"))]
+pub(crate) struct Trained {
+    pub model: Model,
+    /// Whether [`Params::max_steps`] stopped a decision function short.
+    pub is_unfinished: bool,
+    /// Every problem solved: for each decision function, its calibration folds and then itself.
+    pub reports: Vec<SolveReport>,
+    /// For LIBSVM's callers: why the model is not the optimum, if it is not.
+    pub shortfall: Option<String>,
+}
+
 /// The problems of one model.
 pub(crate) struct Plan<'a> {
-    pub study: &'a Study<'a>,
+    pub set: &'a TrainingSet<'a>,
     pub params: &'a Params,
     pub groups: &'a [Group],
 }
@@ -29,7 +45,7 @@ pub(crate) struct Plan<'a> {
 pub(crate) struct Part {
     pub machine: Machine,
     calibration: Option<Calibration>,
-    fold_reports: Vec<Report>,
+    fold_reports: Vec<SolveReport>,
     shortfall: Option<Error>,
 }
 
@@ -50,21 +66,21 @@ impl Plan<'_> {
     }
 
     /// The folds that each decision function's probabilities need, if any.
-    pub fn deal(&self, dealer: &mut Dealer) -> Result<Vec<Vec<u32>>> {
+    pub fn deal(&self, draw_folds: &mut FoldSource) -> Result<Vec<Vec<u32>>> {
         if !self.params.probability || self.params.task == Task::OneClass {
             return Ok(Vec::new());
         }
-        let (rows, classes) = (self.study.data.rows(), self.groups.len());
+        let (rows, classes) = (self.set.data.rows(), self.groups.len());
         let folds = classes * rows.len() * size_of::<u32>() + pair_count(classes) * PROBLEM_BYTES;
         memory::require(folds + rows.footprint().vectors)?;
         let sizes = |groups: Vec<&Group>| groups.iter().map(|g| g.ids.len()).collect::<Vec<_>>();
-        Ok(self.problems().into_iter().map(|groups| dealer(&sizes(groups))).collect())
+        Ok(self.problems().into_iter().map(|groups| draw_folds(&sizes(groups))).collect())
     }
 
     /// Trains every decision function. `guess` is the same plan's result at another C.
     pub fn solve(
         &self,
-        space: &Space,
+        space: &FeatureSpace,
         folds: &[Vec<u32>],
         guess: Option<&[Part]>,
         threads: Threads,
@@ -73,12 +89,12 @@ impl Plan<'_> {
         let problems = self.problems();
         let size = |groups: &Vec<&Group>| groups.iter().map(|g| g.ids.len() as f64).sum();
         let sizes: Vec<f64> = problems.iter().map(size).collect();
-        let is_own = self.study.convention == Convention::Own;
+        let is_own = self.set.convention == Convention::Own;
         let parts = threads.map(&sizes, |p, threads| {
-            let examples = self.study.examples(&problems[p]);
-            let labels = problems[p].iter().filter_map(|g| self.study.labels().get(g.class));
+            let examples = self.set.examples(&problems[p]);
+            let labels = problems[p].iter().filter_map(|g| self.set.labels().get(g.class));
             let labels = Vec::from_iter(labels);
-            let earlier = self.study.earlier.as_ref().and_then(|e| e.terms(&labels, self.params.c));
+            let earlier = self.set.earlier.as_ref().and_then(|e| e.terms(&labels, self.params.c));
             let start = guess.map(|parts| Start::SmallerCost(&parts[p].machine));
             let start = start.or(earlier.as_ref().map(Start::Near)).unwrap_or(Start::Zero);
             let mut machine = train_machine(space, self.params, &examples, start, threads)?;
@@ -108,7 +124,7 @@ impl Plan<'_> {
 
     fn calibrate(
         &self,
-        space: &Space,
+        space: &FeatureSpace,
         part: &mut Part,
         mut examples: Buffer<Example>,
         folds: Option<&Vec<u32>>,
@@ -117,8 +133,7 @@ impl Plan<'_> {
         let Some(folds) = folds else {
             let values = calibrate::own_values(space, &part.machine, &examples, threads)?;
             let outliers = values.iter().filter(|&&value| value < 0.0).count();
-            if self.study.convention == Convention::Own
-                || outliers.min(values.len() - outliers) >= 5
+            if self.set.convention == Convention::Own || outliers.min(values.len() - outliers) >= 5
             {
                 part.calibration = Some(Calibration::Marks(calibrate::marks(&examples, &values)));
             }
@@ -128,7 +143,7 @@ impl Plan<'_> {
             calibrate::held_out_values(space, self.params, &examples, folds, threads)?;
         part.fold_reports = reports;
         // Class weights move the boundary, but do not change how often a class occurs.
-        examples.iter_mut().for_each(|e| e.weight = self.study.data.weight(e.id as usize));
+        examples.iter_mut().for_each(|e| e.weight = self.set.data.weight(e.id as usize));
         part.calibration = Some(if self.params.task.is_regression() {
             Calibration::Laplace(calibrate::laplace_scale(&examples, &values))
         } else {
@@ -139,7 +154,7 @@ impl Plan<'_> {
     }
 
     /// The model that `parts` make up.
-    pub fn assemble(&self, space: &Space, parts: &[Part]) -> Result<Fit> {
+    pub fn assemble(&self, space: &FeatureSpace, parts: &[Part]) -> Result<Trained> {
         self.assemble_from(space.kernel, space.scaling, space.vectors, parts)
     }
 
@@ -150,10 +165,10 @@ impl Plan<'_> {
         scaling: Option<&Scaling>,
         vectors: &Rows,
         parts: &[Part],
-    ) -> Result<Fit> {
+    ) -> Result<Trained> {
         const UNUSED: u32 = u32::MAX;
         let bytes = |part: &Part| {
-            let reports = (part.fold_reports.len() + 1) * 2 * size_of::<Report>();
+            let reports = (part.fold_reports.len() + 1) * 2 * size_of::<SolveReport>();
             PROBLEM_BYTES + reports + part.machine.terms.len() * size_of::<(u32, f64)>()
         };
         memory::claim(parts.iter().map(bytes).sum());
@@ -165,7 +180,7 @@ impl Plan<'_> {
         for group in self.groups {
             let before = support_rows.len();
             support_rows.extend(group.ids.iter().filter(|&&id| places[id as usize] != UNUSED));
-            if let Some(label) = self.study.labels().get(group.class) {
+            if let Some(label) = self.set.labels().get(group.class) {
                 classes.push(label.clone());
                 class_sizes.push(support_rows.len() - before);
             }
@@ -200,9 +215,9 @@ impl Plan<'_> {
             decisions: decisions.collect(),
             scaling: scaling.cloned(),
             calibration,
-            schema: self.study.data.schema().clone(),
+            schema: self.set.data.schema().clone(),
             summary: Some(Summary {
-                rows: self.study.data.rows().len(),
+                rows: self.set.data.rows().len(),
                 c: finite(greatest(|machine| machine.c)),
                 nu: finite(greatest(|machine| machine.nu)),
                 tube: finite(tube),
@@ -217,7 +232,7 @@ impl Plan<'_> {
             parts.iter().flat_map(|part| part.fold_reports.iter().chain([&part.machine.report]));
         let shortfall = parts.iter().find_map(|part| part.shortfall.as_ref().map(Error::to_string));
         let is_unfinished = machines().any(|machine| machine.ending == Ending::StepLimit);
-        Ok(Fit { model, is_unfinished, reports: reports.copied().collect(), shortfall })
+        Ok(Trained { model, is_unfinished, reports: reports.copied().collect(), shortfall })
     }
 }
 

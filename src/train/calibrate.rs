@@ -1,9 +1,11 @@
 //! Fitting probabilities to decision values.
 
 use super::cost_path::{Start, train_machine};
-use super::pose::{Example, Machine};
-use super::study::Space;
-use super::{CALIBRATION_FOLDS, Params, Report};
+use super::example::Example;
+use super::machine::{Machine, SolveReport};
+use super::params::Params;
+use super::space::FeatureSpace;
+use super::stratifier::CALIBRATION_FOLDS;
 use crate::error::Result;
 use crate::kernel::Matrix;
 use crate::memory::Buffer;
@@ -23,7 +25,7 @@ const FEW_ROWS: f64 = 10.0;
 
 /// Each example's decision value from `machine`.
 pub(super) fn own_values(
-    space: &Space,
+    space: &FeatureSpace,
     machine: &Machine,
     examples: &[Example],
     threads: Threads,
@@ -36,12 +38,12 @@ pub(super) fn own_values(
 
 /// Each example's decision value from a machine that did not see it, and those machines' reports.
 pub(super) fn held_out_values(
-    space: &Space,
+    space: &FeatureSpace,
     params: &Params,
     examples: &[Example],
     folds: &[u32],
     threads: Threads,
-) -> Result<(Vec<f64>, Vec<Report>)> {
+) -> Result<(Vec<f64>, Vec<SolveReport>)> {
     let results = threads.map(&[1.0; CALIBRATION_FOLDS], |fold, threads| {
         let part = |held: bool| {
             let dealt = examples.iter().zip(folds);
@@ -61,7 +63,7 @@ pub(super) fn held_out_values(
             return Ok((vec![0.0; unseen.len()], None));
         }
         let values = own_values(space, &machine, &unseen, threads)?;
-        Ok((values, Some(Report { held_out: true, ..machine.report })))
+        Ok((values, Some(SolveReport { held_out: true, ..machine.report })))
     })?;
     let mut next: Vec<_> = results.iter().map(|result| result.0.iter()).collect();
     let values = folds.iter().filter_map(|&fold| next[fold as usize].next().copied());

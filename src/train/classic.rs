@@ -1,9 +1,9 @@
 //! A model from one of the two [`classic`] algorithms.
 
 use super::assemble::{Part, Plan};
-use super::pose::Machine;
-use super::study::Study;
-use super::{KernelKind, Params, Report};
+use super::machine::{Machine, SolveReport};
+use super::params::{KernelKind, Params};
+use super::training_set::TrainingSet;
 use crate::classic::{self, Sample, Settings, Simplified};
 use crate::control::Control;
 use crate::data::{Dataset, Rows, Scaling};
@@ -43,8 +43,8 @@ impl Classic {
         if (0..data.rows().len()).any(|row| data.weight(row) != 1.0) {
             return Err(refusal("weights"));
         }
-        let study = Study::new(data, params)?;
-        let groups = study.all_groups(params)?;
+        let set = TrainingSet::new(data, params)?;
+        let groups = set.all_groups(params)?;
         if groups.len() != 2 {
             return Err(Error::data(format!(
                 "there are {} classes, and only the default solver takes more than two",
@@ -54,7 +54,7 @@ impl Classic {
         let scaling = Scaling::of(params.scale, data);
         let scaled = scaling.as_ref().map(|s| s.apply(data.rows())).transpose()?;
         let x = filled(scaled.as_ref().unwrap_or(data.rows()))?;
-        let sign = |id| if study.class_of(id) == groups[0].class { -1.0 } else { 1.0 };
+        let sign = |id| if set.class_of(id) == groups[0].class { -1.0 } else { 1.0 };
         let y = Vec::from_iter((0..data.rows().len() as u32).map(sign));
         let features = data.rows().features();
         let fit = self.run(Sample::new(&x, features, &y)?, params, control)?;
@@ -73,18 +73,15 @@ impl Classic {
         let machine = Machine {
             terms,
             gap: kkt_gap((0..y.len()).map(variable).zip(sums)),
-            report: Report { objective: fit.objective, b: fit.b, ..Report::default() },
+            report: SolveReport { objective: fit.objective, b: fit.b, ..SolveReport::default() },
             c: params.c,
             nu: 0.0,
             ending: Ending::Optimal,
             inclusive_b: fit.b,
             work: 0.0,
         };
-        let plan = Plan {
-            study: &study,
-            params: &Params { tube: 0.0, ..params.clone() },
-            groups: &groups,
-        };
+        let plan =
+            Plan { set: &set, params: &Params { tube: 0.0, ..params.clone() }, groups: &groups };
         let vectors = Rows::dense(&x, features)?;
         Ok(plan
             .assemble_from(Kernel::Linear, scaling.as_ref(), &vectors, &[Part::of(machine)])?

@@ -4,9 +4,11 @@
 //! coefficients sum to nu × C × the rows' weight, and as C rises that nu falls to the least one
 //! that leaves a margin.
 
-use super::Params;
-use super::pose::{Example, Machine, Posed};
-use super::study::Space;
+use super::example::Example;
+use super::machine::Machine;
+use super::params::Params;
+use super::space::FeatureSpace;
+use super::subproblem::Subproblem;
 use crate::error::Result;
 use crate::kernel::{Matrix, Terms, dot};
 use crate::model::Task;
@@ -40,23 +42,23 @@ pub(super) enum Start<'a> {
 impl Start<'_> {
     fn pose<'a>(
         self,
-        space: &Space,
+        space: &FeatureSpace,
         params: &'a Params,
         examples: &'a [Example],
-    ) -> Result<Posed<'a>> {
-        let mut posed = Posed::new(space, params, examples)?;
+    ) -> Result<Subproblem<'a>> {
+        let mut problem = Subproblem::new(space, params, examples)?;
         match self {
             Self::Zero => {}
-            Self::SmallerCost(machine) => _ = posed.start_from(machine),
-            Self::Near(terms) => posed.start_near(terms),
+            Self::SmallerCost(machine) => _ = problem.start_from(machine),
+            Self::Near(terms) => problem.start_near(terms),
         }
-        Ok(posed)
+        Ok(problem)
     }
 }
 
 /// Trains on `examples`. A hard margin has its own start.
 pub(super) fn train_machine(
-    space: &Space,
+    space: &FeatureSpace,
     params: &Params,
     examples: &[Example],
     start: Start,
@@ -72,7 +74,7 @@ pub(super) fn train_machine(
 
 /// Ends in [`Ending::NoMargin`] if some variables stay at their bounds.
 fn hard_margin(
-    space: &Space,
+    space: &FeatureSpace,
     params: &Params,
     examples: &[Example],
     threads: Threads,
@@ -99,16 +101,16 @@ fn hard_margin(
     Ok(machine)
 }
 
-/// Where nu leaves no margin, or one that is dear to find, trains at the least nu that is cheap.
+/// Where nu leaves no margin, or one that is costly to find, trains at the least nu that is cheap.
 fn nu_svc(
-    space: &Space,
+    space: &FeatureSpace,
     params: &Params,
     examples: &[Example],
     start: Start,
     threads: Threads,
 ) -> Result<Machine> {
-    let mut posed = start.pose(space, params, examples)?;
-    let direct = posed.solve(space, None, Patience::WideMargin, threads)?;
+    let mut problem = start.pose(space, params, examples)?;
+    let direct = problem.solve(space, None, Patience::WideMargin, threads)?;
     if matches!(direct.ending, Ending::Optimal | Ending::StepLimit) || direct.gap == f64::INFINITY {
         return Ok(direct);
     }
@@ -131,7 +133,7 @@ fn nu_svc(
     while !has_ended(&path) && path.rise(1.0)? {}
     if !is_above(&path.last) && direct.ending == Ending::Stalled {
         // The margin is real, and no thinner than one that was cheap.
-        let resumed = posed.solve(space, None, Patience::Full, threads)?;
+        let resumed = problem.solve(space, None, Patience::Full, threads)?;
         if resumed.ending == Ending::Optimal {
             return Ok(resumed);
         }
@@ -147,13 +149,13 @@ fn nu_svc(
     Ok(machine)
 }
 
-pub(super) fn kernel_scale(space: &Space, examples: &[Example]) -> KernelScale {
+pub(super) fn kernel_scale(space: &FeatureSpace, examples: &[Example]) -> KernelScale {
     KernelScale::of(&space.gram, &Vec::from_iter(examples.iter().map(|example| example.id)))
 }
 
 /// Fits at rising C, each of which starts from the last.
 struct CostPath<'a> {
-    space: &'a Space<'a>,
+    space: &'a FeatureSpace<'a>,
     params: Params,
     examples: &'a [Example],
     threads: Threads<'a>,
@@ -166,7 +168,7 @@ struct CostPath<'a> {
 
 impl<'a> CostPath<'a> {
     fn new(
-        space: &'a Space<'a>,
+        space: &'a FeatureSpace<'a>,
         mut params: Params,
         examples: &'a [Example],
         c: f64,
@@ -185,10 +187,10 @@ impl<'a> CostPath<'a> {
         if self.last.ending != Ending::Optimal || !self.params.c.is_finite() {
             return Ok(false);
         }
-        let mut posed =
+        let mut problem =
             Start::SmallerCost(&self.last).pose(self.space, &self.params, self.examples)?;
         let patience = Patience::Work(times * self.cheap - self.spent);
-        let mut next = posed.solve(self.space, None, patience, self.threads)?;
+        let mut next = problem.solve(self.space, None, patience, self.threads)?;
         self.spent += next.work;
         let is_kept = matches!(next.ending, Ending::Optimal | Ending::StepLimit);
         if is_kept {

@@ -1,9 +1,10 @@
 //! Why a decision function fell short of its optimum, in the user's own terms.
 
-use super::Params;
 use super::cost_path::kernel_scale;
-use super::pose::{Example, Machine};
-use super::study::Space;
+use super::example::Example;
+use super::machine::Machine;
+use super::params::Params;
+use super::space::FeatureSpace;
 use crate::data::{Label, Scale};
 use crate::error::Error;
 use crate::kernel::Kernel;
@@ -18,7 +19,7 @@ const LOOSEST_TOLERANCE: f64 = 0.1;
 /// `None` if `machine` is optimal, or stopped where it was asked to. `pair` names its classes.
 pub(crate) fn shortfall(
     machine: &Machine,
-    space: &Space,
+    space: &FeatureSpace,
     params: &Params,
     examples: &[Example],
     pair: &[&Label],

@@ -9,7 +9,7 @@ use super::validate::Validator;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::threads::Threads;
-use crate::train::study::Space;
+use crate::train::space::FeatureSpace;
 
 /// A line that trails the best point goes on if this many more of its last gain would catch up.
 const STEPS_TO_CATCH_UP: f64 = 3.0;
@@ -139,7 +139,13 @@ impl<'a> Climb<'a> {
     }
 
     /// Tries `point` at each of `cs`, and on an open axis further up and down.
-    fn follow(&mut self, space: &Space, point: Point, cs: &[f64], threads: Threads) -> Result<()> {
+    fn follow(
+        &mut self,
+        space: &FeatureSpace,
+        point: Point,
+        cs: &[f64],
+        threads: Threads,
+    ) -> Result<()> {
         let mut path = Path::new(self.validator, space);
         let mut line = self.extend(&mut path, point, cs, threads)?;
         let Some(ladder) = self.axes.c.ladder() else { return Ok(()) };
@@ -207,7 +213,7 @@ impl<'a> Climb<'a> {
         let behind = self.loss(last) - self.loss(self.best());
         match (gained_at(line.len() - 1), is_usual) {
             (true, true) => behind <= self.noise().max(STEPS_TO_CATCH_UP * gain),
-            // Such steps are dear, so the same gain again must give a clear lead.
+            // Such steps are costly, so the same gain again must give a clear lead.
             (true, false) => gain - behind > for_rows(CLEAR_LEAD) * self.noise(),
             // One step without a gain may be chance.
             (false, true) => gained_at(line.len() - 2) && behind <= self.noise(),

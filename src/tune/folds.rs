@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use super::truth::Truth;
 use crate::data::Dataset;
 use crate::error::{Error, Result};
-use crate::train::deck::Deck;
+use crate::train::stratifier::Stratifier;
 
 /// How rows are divided for cross-validation. A count of folds is cut to what the rows allow.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +110,7 @@ pub(super) fn stratified(rows: &[u32], truth: &Truth, count: usize, seed: u64) -
     order.sort_by_key(|&row| truth.class_of(row));
     let classes = order.chunk_by(|&a, &b| truth.class_of(a) == truth.class_of(b));
     let strata: Vec<usize> = classes.map(<[u32]>::len).collect();
-    order.into_iter().zip(Deck::new(seed).deal(&strata, count.min(rows.len()))).collect()
+    order.into_iter().zip(Stratifier::new(seed).deal(&strata, count.min(rows.len()))).collect()
 }
 
 /// Each of `rows` with its fold. Groups go, largest first, to the fold with least of their classes.

@@ -11,9 +11,11 @@ use crate::solver::Patience;
 use crate::threads::Threads;
 use crate::train::Params;
 use crate::train::assemble::{Part, Plan};
-use crate::train::pose::{Machine, Posed};
+use crate::train::machine::Machine;
 use crate::train::shortfall::shortfall;
-use crate::train::study::{Group, Space};
+use crate::train::space::FeatureSpace;
+use crate::train::subproblem::Subproblem;
+use crate::train::training_set::Group;
 
 /// For each split and each point: a result, or why there is none.
 type BySplit<T> = Vec<Vec<Result<T>>>;
@@ -24,13 +26,13 @@ const FITS_TOGETHER: RangeInclusive<usize> = 10..=256;
 
 pub(super) struct Path<'a> {
     validator: Validator<'a>,
-    space: &'a Space<'a>,
+    space: &'a FeatureSpace<'a>,
     /// Each split's last good fit, if the next can start from it.
     starts: Vec<Option<Vec<Part>>>,
 }
 
 impl<'a> Path<'a> {
-    pub fn new(validator: Validator<'a>, space: &'a Space<'a>) -> Self {
+    pub fn new(validator: Validator<'a>, space: &'a FeatureSpace<'a>) -> Self {
         Self { validator, space, starts: (0..validator.splits.count()).map(|_| None).collect() }
     }
 
@@ -47,7 +49,7 @@ impl<'a> Path<'a> {
         threads: Threads,
     ) -> Result<Vec<Result<Vec<Vec<Answer>>>>> {
         let Self { validator, space, .. } = *self;
-        let rows = validator.study.data.rows().len();
+        let rows = validator.set.data.rows().len();
         let tested: usize = validator.splits.tests().iter().map(Vec::len).sum();
         memory::claim(
             2 * self.starts.len() * rows * size_of::<u32>()
@@ -64,7 +66,7 @@ impl<'a> Path<'a> {
             self.together(points, &training, threads)?
         } else {
             in_turn(points, &mut self.starts, threads, |split, params, start, threads| {
-                let plan = Plan { study: validator.study, params, groups: &training[split] };
+                let plan = Plan { set: validator.set, params, groups: &training[split] };
                 let parts = plan.solve(space, &[], start.map(Vec::as_slice), threads)?;
                 Ok((validator.test(&plan, space, &parts, split, threads)?, parts))
             })?
@@ -82,27 +84,28 @@ impl<'a> Path<'a> {
         training: &[Vec<Group>],
         threads: Threads,
     ) -> Result<BySplit<Vec<Answer>>> {
-        let Self { validator: Validator { study, splits }, space, .. } = *self;
+        let Self { validator: Validator { set, splits }, space, .. } = *self;
         space.cache.store_all(threads)?;
         let examples: Vec<_> =
-            training.iter().map(|groups| study.examples(&Vec::from_iter(groups))).collect();
+            training.iter().map(|groups| set.examples(&Vec::from_iter(groups))).collect();
         let without_sums =
             |parts: &mut Option<Vec<Part>>| Some((parts.take()?.pop()?.machine, None));
         let mut starts: Vec<Option<(Machine, Option<Vec<f64>>)>> =
             self.starts.iter_mut().map(without_sums).collect();
         let drafts = in_turn(points, &mut starts, threads, |split, params, start, threads| {
-            let mut posed = Posed::new(space, params, &examples[split])?;
+            let mut problem = Subproblem::new(space, params, &examples[split])?;
             let sums = start.and_then(|(machine, sums)| {
-                let stretch = posed.start_from(machine);
+                let stretch = problem.start_from(machine);
                 Some(sums.as_ref()?.iter().map(|sum| sum * stretch).collect())
             });
-            let (machine, sums) = posed.draft(space, sums, threads)?;
-            Ok(((posed, Vec::new()), (machine, Some(sums))))
+            let (machine, sums) = problem.draft(space, sums, threads)?;
+            Ok(((problem, Vec::new()), (machine, Some(sums))))
         })?;
         let as_start = |start: Option<(Machine, _)>| Some(vec![Part::of(start?.0)]);
         self.starts = starts.into_iter().map(as_start).collect();
-        let mut fits: Vec<Result<(Posed, Vec<Answer>)>> = drafts.into_iter().flatten().collect();
-        memory::claim(fits.len() * study.data.rows().len() * size_of::<(u32, f64)>());
+        let mut fits: Vec<Result<(Subproblem, Vec<Answer>)>> =
+            drafts.into_iter().flatten().collect();
+        memory::claim(fits.len() * set.data.rows().len() * size_of::<(u32, f64)>());
         let terms: Vec<Terms> = fits
             .iter()
             .map(|fit| fit.as_ref().map(|fit| fit.0.terms()).unwrap_or_default())
@@ -111,19 +114,19 @@ impl<'a> Path<'a> {
 
         let sizes = vec![1.0; fits.len()];
         threads.quiet().take_turns(&mut fits, &sizes, 1, |i, _, fit, threads| {
-            let Ok((posed, answers)) = fit else { return Ok(()) };
+            let Ok((problem, answers)) = fit else { return Ok(()) };
             let sums_at =
                 |ids: &[u32]| ids.iter().map(|&id| sums[id as usize * terms.len() + i]).collect();
             let (split, params) = (i / points.len(), &points[i % points.len()]);
-            let start = Some(sums_at(posed.rows()));
-            let machine = posed.solve(space, start, Patience::Full, threads)?;
+            let start = Some(sums_at(problem.rows()));
+            let machine = problem.solve(space, start, Patience::Full, threads)?;
             if let Some(error) = shortfall(&machine, space, params, &examples[split], &[]) {
                 *fit = Err(error);
                 return Ok(());
             }
             let rows = &splits.tests()[split];
             let mut sums: Vec<f64> = sums_at(rows);
-            space.gram.add_sums(&posed.terms().less(&terms[i]), rows, &mut sums, threads)?;
+            space.gram.add_sums(&problem.terms().less(&terms[i]), rows, &mut sums, threads)?;
             let answer = |sum: &f64| decide(params.task, &training[split], sum - machine.report.b);
             answers.extend(sums.iter().map(answer));
             Ok(())

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::memory;
 use crate::metrics::Metric;
 use crate::model::{Model, Task};
-use crate::train::study::Study;
+use crate::train::training_set::TrainingSet;
 use crate::train::{KernelKind, Params, train_with};
 
 /// Classes are uneven if the commonest outweighs the rarest this many times.
@@ -85,7 +85,7 @@ pub fn search(
     if !(0.0..1.0).contains(&search.holdout) {
         return Err(Error::Parameter("the holdout must be a share from 0 to below 1".into()));
     }
-    Study::new(data, params)?.all_groups(params)?;
+    TrainingSet::new(data, params)?.all_groups(params)?;
     let folds = search.folds.on(data)?;
     let mut truth = Truth::new(data, params.task)?;
     let is_one_class = params.task == Task::OneClass;
@@ -112,8 +112,8 @@ pub fn search(
         holdout.iter_mut().chain([&mut splits]).for_each(|s| s.also_test(truth.real_rows));
     }
 
-    let study = Study::new(with_outliers.as_ref().unwrap_or(data), params)?;
-    let validator = Validator { study: &study, splits: &splits };
+    let set = TrainingSet::new(with_outliers.as_ref().unwrap_or(data), params)?;
+    let validator = Validator { set: &set, splits: &splits };
     let candidates = Candidates { validator, truth: &truth, search, control }.find(params)?;
     let (best, estimate) = best(&candidates).ok_or(Error::Cancelled)?;
     let (chosen, estimate) = (candidates[best].params.clone(), estimate.clone());
@@ -121,10 +121,10 @@ pub fn search(
     let quiet = Control { progress: None, ..*control };
     let test = |splits: &Splits| -> Result<Estimate> {
         let scorer = Scorer::new(&truth, splits, estimate.metric)?;
-        Ok(scorer.estimate(&Validator { study: &study, splits }.answers(&chosen, &quiet)?))
+        Ok(scorer.estimate(&Validator { set: &set, splits }.answers(&chosen, &quiet)?))
     };
     let holdout = holdout.as_ref().map(test).transpose()?;
-    drop(study);
+    drop(set);
     let params = Params { probability: params.probability, ..chosen };
     let model = train_with(data, &params, &quiet)?;
     control.report(1.0);
@@ -174,10 +174,10 @@ impl Candidates<'_> {
     }
 
     fn climb(&self, params: &Params, metric: Metric) -> Result<Vec<Candidate>> {
-        let Validator { study, splits } = self.validator;
+        let Validator { set, splits } = self.validator;
         let scorer = Scorer::new(self.truth, splits, metric)?;
-        let axes = memory::guarded(study.data.rows().footprint(), || {
-            Ok(Axes::new(study.data, self.truth, splits.rows(), params, self.search))
+        let axes = memory::guarded(set.data.rows().footprint(), || {
+            Ok(Axes::new(set.data, self.truth, splits.rows(), params, self.search))
         })?;
         Climb::run(self.validator, &scorer, &axes, self.control)
     }

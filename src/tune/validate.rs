@@ -9,10 +9,11 @@ use crate::error::{Error, Result};
 use crate::metrics::Metric;
 use crate::model::{Prediction, Task};
 use crate::threads::Threads;
+use crate::train::Params;
 use crate::train::assemble::{Part, Plan};
-use crate::train::deck::Deck;
-use crate::train::study::{Group, Passes, Space, Study};
-use crate::train::{CALIBRATION_FOLDS, Params};
+use crate::train::space::FeatureSpace;
+use crate::train::stratifier::{CALIBRATION_FOLDS, Stratifier};
+use crate::train::training_set::{Group, Passes, TrainingSet};
 
 /// What cross-validation found.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,11 +58,11 @@ pub fn evaluate(
     metric: Metric,
     control: &Control,
 ) -> Result<Evaluation> {
-    let study = Study::new(data, params)?;
-    study.all_groups(params)?;
+    let set = TrainingSet::new(data, params)?;
+    set.all_groups(params)?;
     let (truth, splits) = divide(data, params, folds)?;
     let scorer = Scorer::new(&truth, &splits, metric)?;
-    let answers = Validator { study: &study, splits: &splits }.answers(params, control)?;
+    let answers = Validator { set: &set, splits: &splits }.answers(params, control)?;
     let mut predictions = vec![None; data.rows().len()];
     for (&row, answer) in splits.tests().iter().flatten().zip(answers.iter().flatten()) {
         predictions[row as usize] = Some(answer.prediction);
@@ -87,29 +88,29 @@ fn divide(data: &Dataset, params: &Params, folds: &Folds) -> Result<(Truth, Spli
 /// Trains and tests on the splits of a data set.
 #[derive(Clone, Copy)]
 pub(super) struct Validator<'a> {
-    pub study: &'a Study<'a>,
+    pub set: &'a TrainingSet<'a>,
     pub splits: &'a Splits,
 }
 
 impl Validator<'_> {
     /// Each split's answers, with the scaling fitted to its own training rows.
     pub fn answers(self, params: &Params, control: &Control) -> Result<Vec<Vec<Answer>>> {
-        let study = self.study;
+        let set = self.set;
         self.run(control, 1, |threads| {
-            let each_split = |shared: Option<&Space>| {
+            let each_split = |shared: Option<&FeatureSpace>| {
                 threads.map(&vec![1.0; self.splits.count()], |split, threads| {
                     let groups = self.training(params, split)?;
-                    let plan = Plan { study, params, groups: &groups };
-                    let test = |space: &Space| {
-                        let mut deck = Deck::new(params.seed);
+                    let plan = Plan { set, params, groups: &groups };
+                    let test = |space: &FeatureSpace| {
+                        let mut stratifier = Stratifier::new(params.seed);
                         let folds =
-                            plan.deal(&mut |strata| deck.deal(strata, CALIBRATION_FOLDS))?;
+                            plan.deal(&mut |strata| stratifier.deal(strata, CALIBRATION_FOLDS))?;
                         let parts = plan.solve(space, &folds, None, threads)?;
                         self.test(&plan, space, &parts, split, threads)
                     };
                     match shared {
                         Some(space) => test(space),
-                        None => study.in_space(params, &groups, Passes::of(params), threads, test),
+                        None => set.in_space(params, &groups, Passes::of(params), threads, test),
                     }
                 })
             };
@@ -129,8 +130,8 @@ impl Validator<'_> {
         fits: usize,
         job: impl FnOnce(Threads) -> Result<R> + Send,
     ) -> Result<R> {
-        let work = self.study.work() * (fits * self.splits.count()) as f64;
-        Threads::run(control, work, self.study.data.rows().footprint(), job)
+        let work = self.set.work() * (fits * self.splits.count()) as f64;
+        Threads::run(control, work, self.set.data.rows().footprint(), job)
     }
 
     /// Runs `job` with one scaling, and one store of kernel values, for all the splits.
@@ -138,15 +139,15 @@ impl Validator<'_> {
         self,
         params: &Params,
         threads: Threads,
-        job: impl FnOnce(&Space) -> Result<R>,
+        job: impl FnOnce(&FeatureSpace) -> Result<R>,
     ) -> Result<R> {
-        let groups = self.study.groups(params, self.splits.rows().iter().copied());
-        self.study.in_space(params, &groups, Passes::Folds(self.splits.fold_of()), threads, job)
+        let groups = self.set.groups(params, self.splits.rows().iter().copied());
+        self.set.in_space(params, &groups, Passes::Folds(self.splits.fold_of()), threads, job)
     }
 
     /// What a split trains on.
     pub fn training(self, params: &Params, split: usize) -> Result<Vec<Group>> {
-        let groups = self.study.groups(params, self.splits.train(split).into_iter());
+        let groups = self.set.groups(params, self.splits.train(split).into_iter());
         match groups.is_empty() {
             true => Err(Error::data(format!("split {split} leaves no rows to train on"))),
             false => Ok(groups),
@@ -157,7 +158,7 @@ impl Validator<'_> {
     pub fn test(
         self,
         plan: &Plan,
-        space: &Space,
+        space: &FeatureSpace,
         parts: &[Part],
         split: usize,
         threads: Threads,
@@ -170,7 +171,7 @@ impl Validator<'_> {
             return Ok(sums.iter().map(|sum| decide(*task, plan.groups, sum - b)).collect());
         }
         let model = plan.assemble(space, parts)?.model;
-        let rows = self.study.data.rows().select(rows);
+        let rows = self.set.data.rows().select(rows);
         let control = Control { threads: 1, progress: None, ..threads.control };
         let (predictions, probabilities) = match model.probability_count() {
             0 => (model.predict_with(&rows, &control)?, Vec::new()),

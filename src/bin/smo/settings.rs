@@ -48,7 +48,7 @@ pub fn kernel_name(kernel: Kernel) -> &'static str {
 
 #[derive(Args)]
 #[command(next_help_heading = MODEL)]
-pub struct Settings {
+pub struct ModelFlags {
     /// What to learn, by name or as 0 to 4; `regression` means epsilon-svr [default: c-svc]
     #[arg(short = 's', long, value_parser = named(TASKS))]
     pub task: Option<Task>,
@@ -98,7 +98,7 @@ pub struct Settings {
 pub const MODEL: &str = "Model options";
 pub const SOLVER: &str = "Solver options";
 
-impl Settings {
+impl ModelFlags {
     /// These settings, and the defaults for the rest.
     pub fn params(&self) -> smo::Result<Params> {
         let class_weight = |pair: &[String]| match pair[1].parse() {

@@ -12,7 +12,7 @@ use crate::destination::{self, Kind};
 use crate::input::{self, Input, RowWeights};
 use crate::output::Output;
 use crate::report::Report;
-use crate::settings::{MODEL, Names, SCALES, SOLVER, Settings, named};
+use crate::settings::{MODEL, ModelFlags, Names, SCALES, SOLVER, named};
 use crate::streams::is_dash;
 use crate::validation::{self, Validation};
 use crate::{Manner, advice, describe, progress};
@@ -65,7 +65,7 @@ pub struct Train {
     #[arg(long, help_heading = MODEL, value_parser = named(SCALES))]
     scale: Option<Scale>,
     #[command(flatten)]
-    settings: Settings,
+    settings: ModelFlags,
     /// The algorithm; the classic two imply a linear kernel and two classes
     #[arg(long, help_heading = SOLVER, value_parser = named(SOLVERS), default_value = "fast")]
     solver: Solver,

@@ -12,7 +12,7 @@ use smo::{
 
 use crate::input::{self, Held, Input, RowWeights};
 use crate::report::Report;
-use crate::settings::{MODEL, SCALES, Settings, named};
+use crate::settings::{MODEL, ModelFlags, SCALES, named};
 use crate::streams::is_dash;
 use crate::validation::{self, Validation};
 use crate::{Manner, advice, describe, progress, train};
@@ -63,7 +63,7 @@ pub struct Tune {
     #[arg(long, help_heading = MODEL, value_parser = named(SCALES))]
     scale: Option<Scale>,
     #[command(flatten)]
-    settings: Settings,
+    settings: ModelFlags,
     #[command(flatten)]
     row_weights: RowWeights,
     #[command(flatten)]

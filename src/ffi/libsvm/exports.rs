@@ -11,10 +11,10 @@ use std::ptr::{null, null_mut};
 
 use super::abi::{Layout, Nodes, WithMarks, WithoutMarks};
 use super::abi::{svm_model, svm_node, svm_parameter, svm_problem};
+use super::arrays::Odds;
 use super::kernel_row::with_zeros;
 use super::model::{self, Owned};
 use super::print::{self, Hook, reported};
-use super::view::Odds;
 use super::{check, file, train};
 use crate::ffi::pointer::{count, path, reference, slice_mut};
 use crate::ffi::status::Failure;
@@ -114,16 +114,16 @@ exports! {
 
     fn svm_predict(model: *const svm_model<L>, x: *const svm_node) -> f64 {
         let predict = || {
-            let (view, row) = (reference(model, "model")?.view()?, Nodes::new(x, "x")?);
-            with_zeros(view.rho.len(), |values| view.predict(row, values))
+            let (arrays, row) = (reference(model, "model")?.arrays()?, Nodes::new(x, "x")?);
+            with_zeros(arrays.rho.len(), |values| arrays.predict(row, values))
         };
         reported("svm_predict", predict).unwrap_or(f64::NAN)
     }
 
     fn svm_predict_values(model: *const svm_model<L>, x: *const svm_node, values: *mut f64) -> f64 {
         let predict = || {
-            let (view, row) = (reference(model, "model")?.view()?, Nodes::new(x, "x")?);
-            view.predict(row, slice_mut(values, view.rho.len(), "dec_values")?)
+            let (arrays, row) = (reference(model, "model")?.arrays()?, Nodes::new(x, "x")?);
+            arrays.predict(row, slice_mut(values, arrays.rho.len(), "dec_values")?)
         };
         reported("svm_predict_values", predict).unwrap_or(f64::NAN)
     }
@@ -131,16 +131,16 @@ exports! {
     fn svm_predict_probability(model: *const svm_model<L>, x: *const svm_node, p: *mut f64) -> f64 {
         let predict = || {
             let model = reference(model, "model")?;
-            let (view, row) = (model.view()?, Nodes::new(x, "x")?);
-            with_zeros(view.rho.len(), |values| {
-                let plain = view.predict(row, values)?;
+            let (arrays, row) = (model.arrays()?, Nodes::new(x, "x")?);
+            with_zeros(arrays.rho.len(), |values| {
+                let plain = arrays.predict(row, values)?;
                 let (odds, count) = match model.odds() {
-                    Some(odds @ Odds::Sigmoids { .. }) => (odds, view.labels.len()),
+                    Some(odds @ Odds::Sigmoids { .. }) => (odds, arrays.labels.len()),
                     Some(odds @ Odds::Marks(_)) => (odds, 2),
                     _ => return Ok(plain),
                 };
                 let p = slice_mut(p, count, "prob_estimates")?;
-                Ok(view.probabilities(&odds, values, p).unwrap_or(plain))
+                Ok(arrays.probabilities(&odds, values, p).unwrap_or(plain))
             })
         };
         reported("svm_predict_probability", predict).unwrap_or(f64::NAN)

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::abi::{Layout, svm_model};
+use super::arrays::Odds;
 use super::model::Owned;
 use super::problem::{Entries, nodes, own_columns};
-use super::view::Odds;
 use crate::data::{Label, Rows, Schema};
 use crate::ffi::status::Failure;
 use crate::formats::{LibsvmArrays, ModelFormat, write_in_place};
@@ -25,15 +25,15 @@ pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
 /// Each array is NULL or as long as the counts say, and each support vector is NULL or has an end.
 pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), Failure> {
     // SAFETY: the caller vouches for all of it.
-    let (view, odds, vectors) = unsafe {
-        let view = model.view()?;
-        let vectors = nodes(view.vectors, "a support vector")?;
-        (view, model.odds(), vectors)
+    let (given, odds, vectors) = unsafe {
+        let given = model.given()?;
+        let vectors = nodes(given.vectors, "a support vector")?;
+        (given, model.odds(), vectors)
     };
     let copy = |values: &[f64]| limits::collect(values.len(), values.iter().copied());
     let mut arrays = LibsvmArrays {
-        sv_coef: view.coefficient_rows().map(copy).collect::<Result<_, _>>()?,
-        rho: copy(view.rho)?,
+        sv_coef: given.coefficient_rows().map(copy).collect::<Result<_, _>>()?,
+        rho: copy(given.rho)?,
         ..LibsvmArrays::default()
     };
     match odds {
@@ -45,24 +45,24 @@ pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), F
         None => {}
     }
     let mut schema = Schema::default();
-    let vectors = if view.kernel == Kernel::Precomputed {
+    let vectors = if given.kernel == Kernel::Precomputed {
         Rows::markers(own_columns(&vectors)?, 0)?
     } else {
         let entries = Entries::read(&vectors)?;
         schema.zero_based = entries.zero_based;
         entries.into_sparse()?
     };
-    let class_sizes: Vec<usize> = view.sizes.iter().map(|&size| size as usize).collect();
-    let labels = view.labels.iter();
+    let class_sizes: Vec<usize> = given.sizes.iter().map(|&size| size as usize).collect();
+    let labels = given.labels.iter();
     let parts = ModelParts {
-        task: view.task,
-        kernel: view.kernel,
+        task: given.task,
+        kernel: given.kernel,
         classes: labels.map(|&l| Label::from_number(l.into())).collect(),
         vectors,
-        decisions: arrays.decisions(view.task, &class_sizes)?,
+        decisions: arrays.decisions(given.task, &class_sizes)?,
         class_sizes,
         scaling: None,
-        calibration: arrays.calibration(view.task)?,
+        calibration: arrays.calibration(given.task)?,
         schema,
         summary: None,
     };

@@ -1,7 +1,7 @@
 //! Folds drawn from libc's `rand()` call for call as LIBSVM draws them, so that a program that
 //! seeds it gets the folds that it always got.
 
-use crate::train::CALIBRATION_FOLDS;
+use crate::train::stratifier::CALIBRATION_FOLDS;
 
 /// Shuffles each group in turn. Fold `f` joins the `f`th part of every group.
 pub fn draw(groups: Vec<Vec<u32>>, folds: usize) -> Vec<Vec<u32>> {
@@ -20,7 +20,7 @@ pub fn draw(groups: Vec<Vec<u32>>, folds: usize) -> Vec<Vec<u32>> {
     drawn
 }
 
-/// The [`Dealer`](crate::train::Dealer) behind probabilities: one shuffle, whatever the classes.
+/// The [`FoldSource`](crate::train::stratifier::FoldSource) behind probabilities: one shuffle, whatever the classes.
 pub fn deal(sizes: &[usize]) -> Vec<u32> {
     let rows: usize = sizes.iter().sum();
     let mut fold_of = vec![0; rows];

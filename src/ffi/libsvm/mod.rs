@@ -4,6 +4,7 @@
 //! Everything in these structs has LIBSVM's sign.
 
 pub mod abi;
+mod arrays;
 mod check;
 mod exports;
 mod file;
@@ -14,4 +15,3 @@ mod predict;
 mod print;
 mod problem;
 mod train;
-mod view;

@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 use crate::formats::LibsvmArrays;
 use crate::kernel::Kernel;
 use crate::model::ModelParts;
-use crate::train::Fit;
+use crate::train::assemble::Trained;
 
 /// A model that is freed when dropped, unless it has been released to the caller.
 pub struct Owned<L: Layout>(*mut svm_model<L>);
 
 impl<L: Layout> Owned<L> {
     /// A trained model, whose support vectors are rows of `x`.
-    pub fn trained(fit: &Fit, param: &svm_parameter, x: &[*const svm_node]) -> Result<Self> {
+    pub fn trained(fit: &Trained, param: &svm_parameter, x: &[*const svm_node]) -> Result<Self> {
         let mut owned = Self::without_vectors(fit.model.parts(), *param)?;
         let model = owned.model();
         let rows = fit.model.support_rows().unwrap_or_default().iter();

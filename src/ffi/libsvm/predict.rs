@@ -1,12 +1,12 @@
 //! Prediction for one row, straight from the caller's nodes.
 
 use super::abi::Nodes;
+use super::arrays::{ModelArrays, Odds};
 use super::kernel_row::{self, with_zeros};
-use super::view::{Odds, View};
 use crate::ffi::status::Failure;
 use crate::model::{Sigmoid, Task, couple, first_greatest, usual_probability, vote};
 
-impl View<'_> {
+impl ModelArrays<'_> {
     /// Fills in the decision values, and returns the prediction.
     ///
     /// # Safety

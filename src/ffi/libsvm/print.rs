@@ -7,7 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use super::abi::Layout;
 use crate::ffi::status::{Failure, guard};
 use crate::model::{Calibration, Task};
-use crate::train::{Fit, Params, Report};
+use crate::train::Params;
+use crate::train::assemble::Trained;
+use crate::train::machine::SolveReport;
 
 pub type Hook = Option<unsafe extern "C" fn(*const c_char)>;
 
@@ -60,7 +62,11 @@ fn say(text: std::fmt::Arguments) {
 }
 
 /// Prints what LIBSVM prints while it trains. `equal_costs` has an item for each decision function.
-pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterator<Item = bool>) {
+pub fn training<L: Layout>(
+    fit: &Trained,
+    params: &Params,
+    equal_costs: impl Iterator<Item = bool>,
+) {
     let classifies = params.task.is_classification();
     if fit.model.classes().len() == 1 {
         say!("WARNING: training data in only one class.\n");
@@ -95,7 +101,7 @@ pub fn training<L: Layout>(fit: &Fit, params: &Params, equal_costs: impl Iterato
     }
 }
 
-fn solved(report: &Report, params: &Params, equal_costs: bool) {
+fn solved(report: &SolveReport, params: &Params, equal_costs: bool) {
     let variables = report.rows * if params.task.is_regression() { 2 } else { 1 };
     for _ in 0..report.steps / variables.clamp(1, 1000) as u64 {
         say!(".");

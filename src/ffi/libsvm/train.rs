@@ -12,7 +12,8 @@ use crate::ffi::pointer;
 use crate::ffi::status::Failure;
 use crate::kernel::Kernel;
 use crate::model::{Calibration, Model, ModelParts, Prediction, Task, pairs};
-use crate::train::{Fit, KernelKind, Params, fit_as_libsvm};
+use crate::train::assemble::Trained;
+use crate::train::{KernelKind, Params, fit_as_libsvm};
 
 /// # Safety
 /// The arrays of both structs are NULL or as long as they say, and each row is NULL or has an end.
@@ -91,7 +92,7 @@ fn predict(model: &Model, rows: &Rows) -> crate::error::Result<Vec<Prediction>> 
 }
 
 /// Trains with LIBSVM's folds, warnings and printed text.
-fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::error::Result<Fit> {
+fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::error::Result<Trained> {
     let data = problem.into_dataset(params.task)?;
     let mut costs = Vec::new();
     if params.task.is_classification() {
@@ -129,7 +130,7 @@ fn fit_aloud<L: Layout>(problem: Problem, mut params: Params) -> crate::error::R
 }
 
 /// The library refuses to train on one class, but LIBSVM's callers expect a model that names it.
-fn only_class(data: &Dataset, params: &Params) -> crate::error::Result<Fit> {
+fn only_class(data: &Dataset, params: &Params) -> crate::error::Result<Trained> {
     let model = Model::new(ModelParts {
         task: params.task,
         kernel: params.kernel_for(data.rows().features()),
@@ -142,7 +143,7 @@ fn only_class(data: &Dataset, params: &Params) -> crate::error::Result<Fit> {
         schema: Schema::default(),
         summary: None,
     })?;
-    Ok(Fit { model, is_unfinished: false, reports: Vec::new(), shortfall: None })
+    Ok(Trained { model, is_unfinished: false, reports: Vec::new(), shortfall: None })
 }
 
 /// # Safety

@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
+use crate::lock::lock;
 use crate::memory::{self, Buffer, CACHE_LINE, HUGE_PAGE};
-use crate::threads::lock;
 
 /// Lines that come to this many bytes are worth huge pages.
 const MANY_BYTES: usize = HUGE_PAGE / 4;

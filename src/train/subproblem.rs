@@ -3,53 +3,30 @@
 use std::collections::HashMap;
 
 use super::earlier::stretched_cost;
-use super::study::Space;
-use super::{Params, Report};
+use super::example::{Example, class_weights, greatest_nu};
+use super::machine::{Machine, SolveReport};
+use super::params::Params;
+use super::space::FeatureSpace;
 use crate::error::{Error, Result};
-use crate::kernel::Terms;
+use crate::kernel::{Id, Place, Terms};
 use crate::memory::Buffer;
 use crate::model::Task;
-use crate::solver::{self, Dual, Ending, Patience, Solution, SolverOptions, Unit, Variable};
+use crate::solver::{self, Dual, Patience, Solution, SolverOptions, Unit, Variable};
 use crate::threads::Threads;
 
-/// One row of a problem with a single decision function.
-#[derive(Clone, Copy)]
-pub(crate) struct Example {
-    pub id: u32,
-    /// A regression target; -1 or +1 for a pair's earlier or later class, earlier rows first.
-    pub target: f64,
-    pub weight: f64,
-}
-
-/// One trained decision function.
-pub(crate) struct Machine {
-    /// The support vectors' rows and coefficients, in the examples' order.
-    pub terms: Terms,
-    /// In the units of the decision function, as `report` is.
-    pub gap: f64,
-    pub report: Report,
-    /// The C and the nu at which it is optimal, where its task has them.
-    pub c: f64,
-    pub nu: f64,
-    /// These three are those of its [`Solution`].
-    pub ending: Ending,
-    pub inclusive_b: f64,
-    pub work: f64,
-}
-
-/// One task on some examples, as a dual problem.
-pub(crate) struct Posed<'a> {
+/// One task on some examples, such as a pair of classes or a fold, as a dual problem.
+pub(crate) struct Subproblem<'a> {
     params: &'a Params,
     examples: &'a [Example],
     /// If repeated examples were merged, the row of the dual that each went into.
-    places: Option<Vec<u32>>,
+    places: Option<Vec<Place>>,
     dual: Dual,
     nu: f64,
 }
 
-impl<'a> Posed<'a> {
-    pub fn new(space: &Space, params: &'a Params, examples: &'a [Example]) -> Result<Self> {
-        let merged = space.twins.as_ref().map(|twins| twins.merge(examples));
+impl<'a> Subproblem<'a> {
+    pub fn new(space: &FeatureSpace, params: &'a Params, examples: &'a [Example]) -> Result<Self> {
+        let merged = space.duplicates.as_ref().map(|duplicates| duplicates.merge(examples));
         // A fold can have less of a class than the rows that nu was checked on.
         let nu = match params.task {
             Task::NuSvc => params.nu.min(greatest_nu(class_weights(examples))),
@@ -59,8 +36,8 @@ impl<'a> Posed<'a> {
         Ok(Self { params, examples, places: merged.map(|merged| merged.places), dual, nu })
     }
 
-    fn place(&self, example: usize) -> usize {
-        self.places.as_ref().map_or(example, |places| places[example] as usize)
+    fn place(&self, example: usize) -> Place {
+        self.places.as_ref().map_or(Place::new(example), |places| places[example])
     }
 
     /// The rows that sums are given for.
@@ -78,7 +55,7 @@ impl<'a> Posed<'a> {
     pub fn start_from(&mut self, machine: &Machine) -> f64 {
         let c = machine.c;
         let betas = self.betas(&machine.terms);
-        let Report { at_bound, support_vectors, .. } = machine.report;
+        let SolveReport { at_bound, support_vectors, .. } = machine.report;
         let stretched_to = stretched_cost(c, self.params.c, at_bound, support_vectors);
         // Of a row's two variables, only one can move the way of its coefficient.
         for (variable, beta) in self.dual.variables.iter_mut().zip(betas.iter().cycle()) {
@@ -112,7 +89,7 @@ impl<'a> Posed<'a> {
     /// See [`solver::solve`].
     pub fn solve(
         &mut self,
-        space: &Space,
+        space: &FeatureSpace,
         sums: Option<Vec<f64>>,
         patience: Patience,
         threads: Threads,
@@ -125,7 +102,7 @@ impl<'a> Posed<'a> {
     /// See [`solver::draft`].
     pub fn draft(
         &mut self,
-        space: &Space,
+        space: &FeatureSpace,
         sums: Option<Vec<f64>>,
         threads: Threads,
     ) -> Result<(Machine, Vec<f64>)> {
@@ -174,7 +151,7 @@ impl<'a> Posed<'a> {
                 at_bound += usize::from(beta.abs() == bound);
             }
         }
-        let report = Report {
+        let report = SolveReport {
             held_out: false,
             rows: self.examples.len(),
             steps: solution.steps,
@@ -188,15 +165,6 @@ impl<'a> Posed<'a> {
         let Solution { ending, inclusive_b, work, gap, .. } = solution;
         Machine { terms, gap: gap / unit, report, c, nu: self.nu, ending, inclusive_b, work }
     }
-}
-
-/// The greatest nu that nu-SVC can meet on two classes of these total weights.
-pub(crate) fn greatest_nu([earlier, later]: [f64; 2]) -> f64 {
-    2.0 * earlier.min(later) / (earlier + later)
-}
-
-fn class_weights(examples: &[Example]) -> [f64; 2] {
-    [-1.0, 1.0].map(|sign| examples.iter().filter(|e| e.target == sign).map(|e| e.weight).sum())
 }
 
 fn pose(params: &Params, nu: f64, examples: &[Example]) -> Result<Dual> {

@@ -2,26 +2,27 @@
 
 use std::collections::HashMap;
 
-use super::pose::Example;
+use super::example::Example;
 use crate::data::{Rows, StoredRow};
+use crate::kernel::{Id, Place};
 use crate::memory::Buffer;
 
-const SINGLE: u32 = u32::MAX;
+const UNIQUE: u32 = u32::MAX;
 /// With fewer rows or repeats than this, merging saves less than it costs.
 const LEAST_ROWS: usize = 1000;
 const LEAST_SHARE: f64 = 0.03;
 
 /// For each row that is repeated, the first row like it.
-pub(crate) struct Twins(Vec<u32>);
+pub(crate) struct Duplicates(Vec<u32>);
 
 /// Examples with no two alike.
 pub(crate) struct Merged {
     pub examples: Buffer<Example>,
     /// Which of them each of the original examples went into.
-    pub places: Vec<u32>,
+    pub places: Vec<Place>,
 }
 
-impl Twins {
+impl Duplicates {
     /// `None` if there are too few. It may miss some, which costs only time.
     pub fn find(rows: &Rows) -> Option<Self> {
         const PROBES: usize = 8;
@@ -29,12 +30,12 @@ impl Twins {
             return None;
         }
         let bits = (2 * rows.len()).next_power_of_two().ilog2();
-        let mut table = Buffer::filled((0, SINGLE), (1 << bits) + PROBES);
-        let (mut firsts, mut repeats) = (vec![SINGLE; rows.len()], 0);
+        let mut table = Buffer::filled((0, UNIQUE), (1 << bits) + PROBES);
+        let (mut firsts, mut repeats) = (vec![UNIQUE; rows.len()], 0);
         for (i, row) in rows.stored_rows().enumerate() {
             let hash = hash(row);
             for (seen, first) in &mut table[(hash >> (u32::BITS - bits)) as usize..][..PROBES] {
-                if *first == SINGLE {
+                if *first == UNIQUE {
                     (*seen, *first) = (hash, i as u32);
                     break;
                 } else if *seen == hash && rows.stored_row(*first as usize) == row {
@@ -54,14 +55,14 @@ impl Twins {
         let place = |example: &Example| {
             let next = merged.len();
             let place = match self.0[example.id as usize] {
-                SINGLE => next,
+                UNIQUE => next,
                 first => *seen.entry((first, example.target.to_bits())).or_insert(next),
             };
             match merged.get_mut(place) {
-                Some(twin) => twin.weight += example.weight,
+                Some(duplicate) => duplicate.weight += example.weight,
                 None => merged.push(*example),
             }
-            place as u32
+            Place::new(place)
         };
         let places = examples.iter().map(place).collect();
         Merged { examples: merged, places }

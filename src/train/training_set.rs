@@ -1,16 +1,17 @@
-//! A data set made ready for training: targets resolved, rows scaled, kernel matrix at hand.
+//! A data set read as one task: its classes, their weights, and its feature space.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::duplicates::Duplicates;
 use super::earlier::Earlier;
-use super::pose::{Example, greatest_nu};
+use super::example::{Example, greatest_nu};
+use super::params::{KernelKind, Params};
 use super::precomputed::Precomputed;
-use super::twins::Twins;
-use super::{KernelKind, Params};
-use crate::data::{Classes, Dataset, Label, Rows, Scaling};
+use super::space::FeatureSpace;
+use crate::data::{Classes, Dataset, Label, Scaling};
 use crate::error::{Error, Result};
-use crate::kernel::{CacheMemory, Coordinates, Gram, Kernel, KernelCache};
+use crate::kernel::{CacheMemory, Coordinates, Gram, KernelCache};
 use crate::memory::{self, Buffer};
 use crate::model::{Model, Task, pairs};
 use crate::threads::Threads;
@@ -26,7 +27,7 @@ pub(crate) enum Convention {
 }
 
 /// A data set, read as one task.
-pub(crate) struct Study<'a> {
+pub(crate) struct TrainingSet<'a> {
     pub convention: Convention,
     pub data: &'a Dataset<'a>,
     /// For classification.
@@ -35,17 +36,6 @@ pub(crate) struct Study<'a> {
     pub numbers: Cow<'a, [f64]>,
     pub earlier: Option<Earlier<'a>>,
     cache_memory: Arc<CacheMemory>,
-}
-
-/// The rows as one scaling and one kernel see them.
-pub(crate) struct Space<'a> {
-    pub kernel: Kernel,
-    pub scaling: Option<&'a Scaling>,
-    /// What a model keeps of each row.
-    pub vectors: &'a Rows<'a>,
-    pub gram: &'a Gram<'a>,
-    pub cache: KernelCache<'a>,
-    pub twins: Option<Twins>,
 }
 
 /// How often a job trains on each row.
@@ -72,7 +62,7 @@ pub(crate) struct Group {
     pub weight: f64,
 }
 
-impl<'a> Study<'a> {
+impl<'a> TrainingSet<'a> {
     pub fn new(data: &'a Dataset<'a>, params: &Params) -> Result<Self> {
         Self::with_convention(data, params, Convention::Own)
     }
@@ -85,7 +75,7 @@ impl<'a> Study<'a> {
         params.check()?;
         memory::require(data.rows().footprint().vectors)?;
         let task = params.task;
-        let study = Self {
+        let set = Self {
             convention,
             data,
             classes: task.is_classification().then(|| data.classes()).transpose()?,
@@ -93,12 +83,12 @@ impl<'a> Study<'a> {
             earlier: None,
             cache_memory: CacheMemory::new(params.cache_bytes()),
         };
-        let is_known = |label: &Label| study.labels().iter().any(|known| known.same_class(label));
+        let is_known = |label: &Label| set.labels().iter().any(|known| known.same_class(label));
         match params.class_weights.iter().find(|(label, _)| !is_known(label)) {
             Some((label, _)) if task == Task::CSvc => Err(Error::Parameter(format!(
                 "a weight is given for class {label}, but no row has that label"
             ))),
-            _ => Ok(study),
+            _ => Ok(set),
         }
     }
 
@@ -148,7 +138,7 @@ impl<'a> Study<'a> {
         groups
     }
 
-    /// [`Study::groups`] of all rows, if there are enough to train on.
+    /// [`TrainingSet::groups`] of all rows, if there are enough to train on.
     pub fn all_groups(&self, params: &Params) -> Result<Vec<Group>> {
         let groups = self.groups(params, 0..self.data.rows().len() as u32);
         match &groups[..] {
@@ -205,7 +195,7 @@ impl<'a> Study<'a> {
         groups: &[Group],
         passes: Passes,
         threads: Threads,
-        job: impl FnOnce(&Space) -> Result<R>,
+        job: impl FnOnce(&FeatureSpace) -> Result<R>,
     ) -> Result<R> {
         let ids = groups.iter().flat_map(|group| &group.ids).copied();
         let scaling = Scaling::fit(params.scale, self.data, ids);
@@ -223,8 +213,8 @@ impl<'a> Study<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let [rows, sources] = averaged.as_ref().map_or([rows, vectors], |both| both.each_ref());
         let kernel = params.kernel_on(rows);
-        let (coordinates, twins) =
-            threads.both(|| Coordinates::new(kernel, rows), || Twins::find(rows));
+        let (coordinates, duplicates) =
+            threads.both(|| Coordinates::new(kernel, rows), || Duplicates::find(rows));
         let gram = &Gram::new(&coordinates, rows, sources, threads)?;
         let mut cache = KernelCache::new(gram, self.cache_memory.clone());
         let repeats = !matches!(passes, Passes::One);
@@ -239,6 +229,6 @@ impl<'a> Study<'a> {
             }
             cache.share(&lists, repeats, threads);
         }
-        job(&Space { kernel, scaling: scaling.as_ref(), vectors, gram, cache, twins })
+        job(&FeatureSpace { kernel, scaling: scaling.as_ref(), vectors, gram, cache, duplicates })
     }
 }

@@ -13,7 +13,7 @@ use crate::model::{Task, pair_count};
 const MARKS: usize = 10;
 
 /// The arrays that prediction reads.
-pub struct View<'a> {
+pub struct ModelArrays<'a> {
     pub task: Task,
     pub kernel: Kernel,
     pub vectors: &'a [*const svm_node],
@@ -34,7 +34,7 @@ pub enum Odds<'a> {
     Marks(&'a [f64; MARKS]),
 }
 
-impl View<'_> {
+impl ModelArrays<'_> {
     pub fn coefficient_rows(&self) -> impl Iterator<Item = &[f64]> {
         (0..self.coefficients.len()).map(|row| self.coefficients(row))
     }
@@ -42,7 +42,7 @@ impl View<'_> {
     /// Row `row` of `sv_coef`.
     #[inline(always)]
     pub fn coefficients(&self, row: usize) -> &[f64] {
-        // SAFETY: `view` has checked each row.
+        // SAFETY: `arrays` has checked each row.
         unsafe { pointer::slice(self.coefficients[row], self.vectors.len(), "") }.unwrap_or(&[])
     }
 }
@@ -51,7 +51,7 @@ impl<L: Layout> svm_model<L> {
     /// # Safety
     /// Each array is NULL or as long as the counts say.
     #[inline(always)]
-    pub unsafe fn view(&self) -> Result<View<'_>, Failure> {
+    pub unsafe fn arrays(&self) -> Result<ModelArrays<'_>, Failure> {
         let task = self.param.task()?;
         let total = pointer::count(self.l, "the model's l")?;
         let (classes, rows, functions) = if task.is_classification() {
@@ -64,8 +64,8 @@ impl<L: Layout> svm_model<L> {
             (0, 1, 1)
         };
         // SAFETY: the caller vouches for the arrays.
-        let view = unsafe {
-            let view = View {
+        let arrays = unsafe {
+            let arrays = ModelArrays {
                 task,
                 kernel: self.param.kernel()?,
                 vectors: pointer::slice(self.sv, total, "SV")?,
@@ -74,16 +74,16 @@ impl<L: Layout> svm_model<L> {
                 labels: pointer::slice(self.label, classes, "label")?,
                 sizes: pointer::slice(self.n_sv, classes, "nSV")?,
             };
-            for &row in view.coefficients {
+            for &row in arrays.coefficients {
                 pointer::slice(row, total, "a row of sv_coef")?;
             }
-            view
+            arrays
         };
         let rest = |rest: usize, &size| rest.checked_sub(usize::try_from(size).ok()?);
-        if classes > 0 && view.sizes.iter().try_fold(total, rest) != Some(0) {
+        if classes > 0 && arrays.sizes.iter().try_fold(total, rest) != Some(0) {
             return Err(Failure::argument("nSV does not add up to the model's l"));
         }
-        Ok(view)
+        Ok(arrays)
     }
 
     /// What the model knows of probabilities, if anything.

@@ -26,7 +26,7 @@ pub fn load<L: Layout>(path: &Path) -> Result<Owned<L>, Failure> {
 pub unsafe fn save<L: Layout>(model: &svm_model<L>, path: &Path) -> Result<(), Failure> {
     // SAFETY: the caller vouches for all of it.
     let (given, odds, vectors) = unsafe {
-        let given = model.given()?;
+        let given = model.arrays()?;
         let vectors = nodes(given.vectors, "a support vector")?;
         (given, model.odds(), vectors)
     };

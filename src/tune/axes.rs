@@ -31,8 +31,12 @@ pub(super) struct Ladder {
 impl Ladder {
     pub fn at(&self, step: f64) -> f64 {
         let value = self.unit * self.ratio.powf(step);
-        let rounds = self.is_rounded && value.log2().fract() != 0.0;
-        format!("{value:.1e}").parse().ok().filter(|_| rounds).unwrap_or(value)
+        let power_of_two = value.log2().round().exp2();
+        match self.is_rounded {
+            false => value,
+            true if (value / power_of_two - 1.0).abs() < 1e-9 => power_of_two,
+            true => format!("{value:.1e}").parse().unwrap_or(value),
+        }
     }
 
     pub fn step_of(&self, value: f64) -> i32 {

@@ -98,7 +98,12 @@ fn every_task_rings_its_support_vectors() {
         assert_eq!(report["support_vectors"], drawn(&svg, "ring").len());
         assert!(!drawn(&svg, "region").is_empty() && !text.contains("NaN"));
     }
-    for features in ["", "--features rpm,rpm", "--features rpm,colour", "--features 0,1"] {
+    for features in [
+        "--label none --ignore state",
+        "--features rpm,rpm",
+        "--features rpm,colour",
+        "--features 0,1",
+    ] {
         let ran = folder.smo(&format!("plot {features} motors.csv model"));
         ran.refused(2, &["rpm, vibration, temperature"]);
     }
@@ -116,4 +121,86 @@ fn names_stay_text() {
         assert!(texts(&svg).contains(&name), "{name}");
     }
     assert!(!text.contains("NaN"), "a constant feature still has an axis");
+}
+
+/// A linear model in LIBSVM's format, of three features, whose decision value is ± the first.
+fn first_feature(kind: &str, classes: &str) -> String {
+    format!(
+        "svm_type {kind}\nkernel_type linear\nnr_class 2\ntotal_sv 1\nrho 0\n{classes}SV\n1 1:1 3:0\n"
+    )
+}
+
+#[test]
+fn two_classes_of_many_features_get_their_curves_and_matrix() {
+    let folder = folder();
+    folder.write("model", first_feature("c_svc", "label 0 1\nnr_sv 1 0\n"));
+    folder.write("data", "1 1:-3\n0 1:-2\n1 1:-1\n0 1:1\n");
+    let text = folder.smo("plot data model").ok();
+    let svg = Document::parse(&text).unwrap();
+    assert!(texts(&svg).contains(&"ROC curve for 1, AUC 0.750"));
+    let curves = svg.descendants().filter(|n| n.attribute("class") == Some("line"));
+    let curves = curves.filter(|n| n.parent().unwrap().has_attribute("clip-path"));
+    let pixels = Vec::from_iter(curves.map(|n| numbers(&n.attribute("d").unwrap()[1..])));
+    // The ROC curve runs from (0, 0) to (1, 1), which gives the scale of both.
+    let (from, to) = (&pixels[0][..2], &pixels[0][pixels[0].len() - 2..]);
+    let shares = |pixels: &[f64]| {
+        Vec::from_iter(
+            pixels.iter().zip([0, 1].repeat(20)).map(|(p, k)| (p - from[k]) / (to[k] - from[k])),
+        )
+    };
+    assert_close(&shares(&pixels[0]), &[0., 0., 0., 0.5, 0.5, 0.5, 0.5, 1., 1., 1.], 1e-3, "ROC");
+    let precision = [0., 1., 0.5, 1., 0.5, 0.5, 0.5, 2. / 3., 1., 2. / 3., 1., 0.5];
+    assert_close(&shares(&pixels[1]), &precision, 1e-3, "precision and recall");
+    assert_eq!(cell_counts(&svg), [1, 1, 2]);
+}
+
+fn cell_counts(svg: &Document) -> Vec<u64> {
+    let cells = svg.descendants().filter(|node| node.attribute("class") == Some("cell"));
+    cells.map(|cell| cell.last_element_child().unwrap().text().unwrap().parse().unwrap()).collect()
+}
+
+#[test]
+fn more_classes_get_the_matrix_that_predict_reports() {
+    let folder = folder();
+    folder.smo("train --scale standard -c 0.1 motors.csv model").ok();
+    let text = folder.smo("plot motors-test.csv model").ok();
+    let rows: Vec<Vec<u64>> =
+        serde_json::from_value(folder.json("predict motors-test.csv model")["confusion"].take())
+            .unwrap();
+    let counts = Vec::from_iter(rows.concat().into_iter().filter(|&count| count > 0));
+    assert_eq!(cell_counts(&Document::parse(&text).unwrap()), counts);
+    folder.smo("plot motors.csv model x.PNG").refused(2, &["x.PNG", ".svg"]);
+    assert!(!folder.path("x.PNG").exists());
+}
+
+#[test]
+fn a_regression_is_drawn_against_its_targets_with_room_for_long_ticks() {
+    let folder = folder();
+    folder.write("model", first_feature("epsilon_svr", ""));
+    folder.write("data", "0 1:0\n4e8 1:4e8\n1e8 1:3e8\n");
+    let text = folder.smo("plot data model").ok();
+    let svg = Document::parse(&text).unwrap();
+    let points: Vec<_> = drawn(&svg, "point").iter().map(centre).collect();
+    let third = [0, 1].map(|k| (points[2][k] - points[0][k]) / (points[1][k] - points[0][k]));
+    assert_close(&third, &[0.25, 0.75], 1e-3, "actual and predicted");
+    let name = svg.descendants().find(|n| n.is_element() && n.text() == Some("predicted target"));
+    let beside: f64 = name.unwrap().attribute("y").unwrap().parse().unwrap();
+    assert!(texts(&svg).contains(&"400000000") && beside < -8.0 * 10.0);
+}
+
+#[test]
+fn a_crowd_of_rings_lies_pale_behind_the_points() {
+    let folder = folder();
+    folder.write(
+        "data",
+        String::from_iter((0..600).map(|i| format!("{},{},{}\n", i % 25, i / 25, i % 2))),
+    );
+    folder.smo("train data model").ok();
+    let text = folder.smo("plot data model").ok();
+    let svg = Document::parse(&text).unwrap();
+    let pale = svg.descendants().find(|node| node.has_attribute("opacity")).unwrap();
+    assert!(
+        pale.children().filter(Node::is_element).count() > 500 && drawn(&svg, "ring").is_empty()
+    );
+    assert_eq!(pale.next_sibling_element().unwrap().attribute("class"), Some("point"));
 }

@@ -1,11 +1,15 @@
 //! `smo plot`
 
+mod axis;
 mod canvas;
 mod contour;
+mod matrix;
+mod page;
+mod quality;
 mod scene;
 mod view;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use smo::{Control, Dataset, Error, Kernel, Model, Result, Targets};
@@ -15,18 +19,23 @@ use crate::input::{self, Input};
 use crate::report::{digits, one_line};
 use crate::settings::{TASKS, kernel_name, name_of};
 use crate::{Manner, describe, output, progress};
-use canvas::Axis;
+use axis::Axis;
+use page::Panel;
 use scene::Scene;
 use view::View;
 
 /// More than this cannot be told apart by colour.
 const MOST_CLASSES: usize = 100;
 
-/// Draw the data, the decision regions, the margins and the support vectors as SVG
+/// Names that promise a picture of another kind.
+const OTHER_FORMATS: [&str; 12] =
+    ["png", "jpg", "jpeg", "gif", "bmp", "webp", "avif", "tif", "tiff", "pdf", "eps", "svgz"];
+
+/// Draw the model among its data, or with more than two features how well it predicts, as SVG
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  smo plot data.csv model.smo > model.svg
+  smo plot test.csv model.smo > model.svg
   smo plot --features weight,width fruit.csv model.smo model.svg
   smo plot --features area houses.csv prices.smo curve.svg      A regression's curve and tube")]
 pub struct Plot {
@@ -36,7 +45,7 @@ pub struct Plot {
     model: PathBuf,
     /// The file to write [default: standard output]
     output: Option<PathBuf>,
-    /// The features to draw, by name or number; the others stay at their medians
+    /// Draw the model along these features, by name or number; the others stay at their medians
     #[arg(long, value_name = "X,Y", value_delimiter = ',')]
     features: Vec<String>,
     /// The title [default: the model's settings]
@@ -49,70 +58,104 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> Result<()> {
+        self.output.as_deref().map_or(Ok(()), check_format)?;
         destination::check(
             self.output.as_deref(),
             Kind::Picture,
             &[&self.input.data, &self.model],
         )?;
         let model = input::model(&self.model)?;
-        if model.parts().kernel == Kernel::Precomputed {
-            let cause = "a precomputed kernel has no features to draw";
-            return Err(Error::model(cause));
-        } else if model.classes().len() > MOST_CLASSES {
-            let cause = format!("a picture shows at most {MOST_CLASSES} classes");
-            return Err(Error::Limit(cause));
+        if model.classes().len() > MOST_CLASSES {
+            return Err(Error::Limit(format!("a picture shows at most {MOST_CLASSES} classes")));
         }
-        let (across, up) = self.chosen(&model)?;
-        let control = Control::default();
-        let data = self.input.batches(&model, &control)?.rest(&control)?;
-
-        let name = |column: u32| describe::feature(&model.parts().schema, column);
-        let values = |column: u32| data.rows().iter().map(move |row| row.get(column));
-        let (height_name, heights) = match up {
-            Some(up) => (name(up), values(up).collect()),
-            None => other_heights(&model, &data)?,
-        };
-        let x = Axis::around(name(across), values(across));
-        let y = Axis::around(height_name, heights.iter().copied());
-        let view = View::new(data.rows(), (across, x), (up, y));
+        let features = self.chosen(&model)?;
         let manner = Manner { threads: self.threads.unwrap_or(0), ..Manner::default() };
-        let (canvas, _) = progress::timed("drawing", &manner, |control| {
-            let scene =
-                Scene { model: &model, data: &data, view: &view, heights: &heights, control };
-            scene.draw()
+        let control = Control { threads: manner.threads, ..Control::default() };
+        let data = self.input.batches(&model, &control)?.rest(&control)?;
+        let data = data.labelled();
+        let (panels, _) = progress::timed("drawing", &manner, |control| {
+            match features {
+            Some((across, up)) => Ok(vec![along(across, up, &model, &data, control)?]),
+            None => quality::panels(&model, &data, control)?.ok_or_else(|| {
+                let cause = "the rows have no labels to judge the model by, so pick two features to draw, with --features X,Y";
+                refusal(&model, cause)
+            }),
+        }
         })?;
-        let sliced = model.features() > 1 + usize::from(up.is_some());
-        let title = self.title.unwrap_or_else(|| title(&model, sliced));
-        let svg = canvas.finish(&title, &view.x, &view.y);
+        let sliced =
+            features.is_some_and(|(_, up)| model.features() > 1 + usize::from(up.is_some()));
+        let svg = page::document(&self.title.unwrap_or_else(|| title(&model, sliced)), &panels);
         output::write(self.output.as_deref(), |out| out.write_all(svg.as_bytes()))
     }
 
-    /// The features along the two axes.
-    fn chosen(&self, model: &Model) -> Result<(u32, Option<u32>)> {
+    /// The features along the two axes, if any.
+    fn chosen(&self, model: &Model) -> Result<Option<(u32, Option<u32>)>> {
         let schema = &model.parts().schema;
-        let refuse = |cause: String| {
-            let first = describe::index(schema, 0);
-            let mut known = format!("{first} to {}", first + model.features().max(1) as u64 - 1);
-            if (1..=40).contains(&schema.feature_names.len()) {
-                known = one_line(&schema.feature_names.join(", "));
-            }
-            Error::Parameter(format!("{cause}; the model's features are {known}"))
-        };
+        if model.parts().kernel == Kernel::Precomputed {
+            let refusal = || Error::model("a precomputed kernel has no features to draw");
+            return self.features.is_empty().then_some(None).ok_or_else(refusal);
+        }
         let find = |text: &String| {
             let named = schema.feature_names.iter().position(|name| name == text);
             let first = describe::index(schema, 0) as usize;
             let numbered = || text.parse::<usize>().ok()?.checked_sub(first);
             let column = named.or_else(numbered).filter(|&j| j < model.features());
-            Ok(column.ok_or_else(|| refuse(format!("there is no feature {text:?}")))? as u32)
+            Ok(column.ok_or_else(|| refusal(model, &format!("there is no feature {text:?}")))?
+                as u32)
         };
         match self.features.iter().map(find).collect::<Result<Vec<_>>>()?[..] {
-            [] if model.features() == 1 => Ok((0, None)),
-            [] if model.features() == 2 => Ok((0, Some(1))),
-            [x] => Ok((x, None)),
-            [x, y] if x != y => Ok((x, Some(y))),
-            _ => Err(refuse("pick two to draw, with --features X,Y".into())),
+            [] if model.features() == 1 => Ok(Some((0, None))),
+            [] if model.features() == 2 => Ok(Some((0, Some(1)))),
+            [] => Ok(None),
+            [x] => Ok(Some((x, None))),
+            [x, y] if x != y => Ok(Some((x, Some(y)))),
+            _ => Err(refusal(model, "pick two to draw, with --features X,Y")),
         }
     }
+}
+
+fn check_format(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    match OTHER_FORMATS.iter().find(|other| extension.eq_ignore_ascii_case(other)) {
+        None => Ok(()),
+        Some(other) => Err(Error::Parameter(format!(
+            "{}: pictures are SVG, not {}; end the name in .svg",
+            path.display(),
+            other.to_uppercase()
+        ))),
+    }
+}
+
+/// A `cause` of bad usage, with the features to choose from.
+fn refusal(model: &Model, cause: &str) -> Error {
+    let schema = &model.parts().schema;
+    let first = describe::index(schema, 0);
+    let mut known = format!("{first} to {}", first + model.features().max(1) as u64 - 1);
+    if (1..=40).contains(&schema.feature_names.len()) {
+        known = one_line(&schema.feature_names.join(", "));
+    }
+    Error::Parameter(format!("{cause}; the model's features are {known}"))
+}
+
+/// The model and its data along one feature or two.
+fn along(
+    across: u32,
+    up: Option<u32>,
+    model: &Model,
+    data: &Dataset,
+    control: &Control,
+) -> Result<Panel> {
+    let name = |column: u32| describe::feature(&model.parts().schema, column);
+    let values = |column: u32| data.rows().iter().map(move |row| row.get(column));
+    let (height_name, heights) = match up {
+        Some(up) => (name(up), values(up).collect()),
+        None => other_heights(model, data)?,
+    };
+    let x = Axis::around(name(across), values(across));
+    let y = Axis::around(height_name, heights.iter().copied());
+    let view = View::new(data.rows(), (across, x), (up, y));
+    let canvas = Scene { model, data, view: &view, heights: &heights, control }.draw()?;
+    Ok(canvas.finish("", &view.x, &view.y))
 }
 
 /// The vertical axis when there is one feature: a regression's target, or else the row's number.

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use smo::{Control, Dataset, Model, Prediction, Result, Row, Targets, Task, pairs};
 
-use super::canvas::{Axis, Canvas, Mark};
+use super::axis::Axis;
+use super::canvas::{Canvas, Mark};
 use super::view::{Field, View};
 
 /// Okabe and Ito's colours, which most colour-blind readers tell apart.
-const PALETTE: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+pub const PALETTE: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 const GREY: &str = "#777";
 
 /// A model and its data on a canvas.

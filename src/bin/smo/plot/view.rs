@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smo::{Control, Model, Row, Rows};
 
-use super::canvas::Axis;
+use super::axis::Axis;
 use super::contour;
 
 /// Samples along each side of the picture.

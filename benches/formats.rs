@@ -33,6 +33,24 @@ fn text(delimiter: Option<char>, cell: impl Fn(f64) -> String) -> Vec<u8> {
     text.into_bytes()
 }
 
+/// 200,000 rows with a name, three columns of `categories` and six of numbers, a tenth of them gaps.
+fn raw_table(categories: u32) -> Vec<u8> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut text = String::from("name,a,b,c,d,e,f,g,h,i,y\n");
+    for row in 0..200_000 {
+        text += &format!("r{row:06},");
+        for column in 0..9 {
+            text += &match column {
+                _ if random.random_bool(0.1) => "NA,".into(),
+                0..3 => format!("kind {},", random.random_range(0..categories)),
+                _ => format!("{:.3},", random.random_range(0.0..99.0)),
+            };
+        }
+        text += &format!("{}\n", row % 2);
+    }
+    text.into_bytes()
+}
+
 fn processor_seconds() -> f64 {
     let now = clock_gettime(ClockId::ProcessCPUTime);
     now.tv_sec as f64 + now.tv_nsec as f64 / 1e9
@@ -71,6 +89,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     time("CSV, true and false", &text(Some(','), |v| (v > 0.0).to_string()))?;
     time("CSV, padded cells", &text(Some(','), |v| format!("{v:<11.6}")))?;
     time("spaces", &text(Some(' '), six))?;
+    time("CSV, names, gaps and 5 categories", &raw_table(5))?;
+    time("CSV, names, gaps and 5,000 categories", &raw_table(5000))?;
     time("LIBSVM text, 6 decimals", &text(None, six))?;
     time("LIBSVM text, all ones", &text(None, |_| "1".into()))?;
     let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::default());

@@ -114,6 +114,26 @@ const char *smo_last_error(void);
 #define SMO_WITHOUT_HEADER 2
 
 /**
+ * Gaps: a number gets the training median and a flag, and text a category of its own.
+ */
+#define SMO_MISSING_FILL 1
+
+/**
+ * Gaps: the file is refused.
+ */
+#define SMO_MISSING_REFUSE 2
+
+/**
+ * Letter case: labels or categories that differ only in it are one.
+ */
+#define SMO_CASE_SAME 1
+
+/**
+ * Letter case: they are different ones.
+ */
+#define SMO_CASE_DISTINCT 2
+
+/**
  * Model format: our own, which keeps everything, exact to the bit.
  */
 #define SMO_FORMAT_SMO 0
@@ -403,7 +423,7 @@ typedef struct smo_read_options {
    */
   const char *label;
   /**
-   * `ignore_count` columns of a table to drop: names, or numbers from 1.
+   * `ignore_count` columns of a table to drop: names, numbers from 1, or ranges such as "3-7".
    */
   const char *const *ignore;
   /**
@@ -412,13 +432,53 @@ typedef struct smo_read_options {
   size_t ignore_count;
   /**
    * `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`. Add
-   * `SMO_ZERO_BASED` or `SMO_ONE_BASED` for the command line's `--zero-based` or `--one-based`.
+   * `SMO_ZERO_BASED` or `SMO_ONE_BASED` to say how LIBSVM text counts.
    */
   int format;
   /**
    * `SMO_DETECT`, `SMO_WITH_HEADER` or `SMO_WITHOUT_HEADER`.
    */
   int header;
+  /**
+   * The only `column_count` columns to use, even if they are ids or all-distinct text.
+   */
+  const char *const *columns;
+  /**
+   * How many there are; 0 uses all that can help.
+   */
+  size_t column_count;
+  /**
+   * `categorical_count` columns whose numbers are codes for categories.
+   */
+  const char *const *categorical;
+  /**
+   * How many there are.
+   */
+  size_t categorical_count;
+  /**
+   * `gap_count` marks of a gap besides an empty cell. NULL means the usual ones, or the model's.
+   */
+  const char *const *gaps;
+  /**
+   * How many there are.
+   */
+  size_t gap_count;
+  /**
+   * In training, a column that is no feature but says which rows belong together, or NULL.
+   */
+  const char *group_column;
+  /**
+   * In training, a column that is no feature but holds each row's weight, or NULL.
+   */
+  const char *weight_column;
+  /**
+   * `SMO_MISSING_FILL` or `SMO_MISSING_REFUSE`. 0 fills in training, and then follows the model.
+   */
+  int missing;
+  /**
+   * `SMO_CASE_SAME` or `SMO_CASE_DISTINCT`. 0 follows the model, or else refuses such spellings.
+   */
+  int letter_case;
   /**
    * Zeros, kept for later releases.
    */
@@ -785,6 +845,7 @@ struct smo_rows smo_data_rows(const struct smo_data *data);
 
 /**
  * Each row's target. If the labels are not all numbers, it is its class's place in sorted order.
+ * A row without a label, in a file to predict, gets NaN.
  *
  * # Safety
  * `targets` has room for a value for each row.
@@ -1027,6 +1088,56 @@ smo_status smo_probabilities(const struct smo_model *model,
                              const struct smo_control *control,
                              double *probabilities,
                              double *predictions);
+
+/**
+ * The number of a table's columns that the model uses. Unless it has a preparation for text or
+ * gaps, they are its features. 0 for NULL.
+ *
+ * # Safety
+ * `model` is NULL or a model.
+ */
+size_t smo_model_columns(const struct smo_model *model);
+
+/**
+ * The name of one of `smo_model_columns`, from 0, or NULL if there is no such column or name.
+ *
+ * # Safety
+ * The text lives as long as `model`.
+ */
+const char *smo_model_column_name(const struct smo_model *model, size_t column);
+
+/**
+ * The value that stands for a `category` of a column in `smo_data_prepare`. A category that
+ * training never saw gets one too. A column of numbers is `SMO_BAD_ARGUMENT`.
+ *
+ * # Safety
+ * `category` is UTF-8 text.
+ */
+smo_status smo_model_code(const struct smo_model *model,
+                          size_t column,
+                          const char *category,
+                          double *code);
+
+/**
+ * Data for `model` to predict, from `count` records of `smo_model_columns` values each: a number,
+ * a category's `smo_model_code`, or NaN for a gap. The records are not kept.
+ *
+ * # Safety
+ * `records` has that many values. Free `*data` with `smo_data_free`.
+ */
+smo_status smo_data_prepare(const struct smo_model *model,
+                            const double *records,
+                            size_t count,
+                            struct smo_data **data);
+
+/**
+ * What reading did to the columns and rows of a table, as lines of text for a reader; "" if it
+ * did nothing, or for NULL.
+ *
+ * # Safety
+ * The text lives as long as `data`.
+ */
+const char *smo_data_notes(const struct smo_data *data);
 
 /**
  * Describes `count` dense rows of `features` values each.

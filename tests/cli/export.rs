@@ -81,6 +81,54 @@ fn every_kernel_with_scaling_and_labels() {
 }
 
 #[test]
+fn a_prepared_table_takes_its_own_columns() {
+    let Some(_) = program("cc") else { return };
+    let folder = folder();
+    // Each category in the table, and its constant. The last two are not trained on.
+    let kinds = [
+        ("A+", "KIND_A_PLUS"),
+        ("A-", "KIND_A_MINUS"),
+        ("a b", "KIND_A_B"),
+        ("a.b", "KIND_A_B_3"),
+        ("a_b 2", "KIND_A_B_2"),
+        ("*/ $name ??/", "KIND_NAME"),
+        ("\"\"\"\n#error\\\"", "KIND_ERROR"),
+        ("\u{e9}", "KIND_U00E9"),
+        ("...", "KIND_X"),
+        ("NA", "GAP"),
+        ("new", "UNSEEN"),
+    ];
+    // With few zones the rows are dense, and with many they are sparse.
+    for zones in [1, 40] {
+        let (mut train, mut test) =
+            (String::from("id,kind,x,zone,w,y\n"), String::from("kind,x,zone,w\n"));
+        let mut records = String::new();
+        for i in 0..200 {
+            let (x, zone, w) = (100 + i * 7 % 23, 10 * (i % zones), i % 5);
+            let x = if i % 9 == 0 { "NaN".into() } else { x.to_string() };
+            let ((seen, _), (kind, constant)) = (kinds[i % 10], kinds[i % 11]);
+            writeln!(train, "{i},{seen},{x},{zone},{w},{}", (i % 10 + w) % 3).unwrap();
+            let (zone, w) = (zone + i % 2, if i % 4 == 0 { "NaN".into() } else { w.to_string() });
+            writeln!(test, "{kind},{x},{zone},{w}").unwrap();
+            writeln!(records, "{{MODEL_{constant}, {x}, {zone}, {w}}},").unwrap();
+        }
+        folder.write("train.csv", train);
+        folder.write("test.csv", test);
+        let print = format!(
+            "#include <stdio.h>\n#include \"model.h\"\n#define NaN MODEL_GAP\n\
+             int main(void) {{ const double x[200][MODEL_FEATURES] = {{{records}}};\n\
+             for (int i = 0; i < 800; i++) printf(\"%g \", x[i / 4][i % 4]);\nreturn 0; }}\n"
+        );
+        folder.smo("train --categorical zone train.csv model").ok();
+        folder.write("model.h", folder.smo("export model").ok());
+        folder.write("rows", compile_and_run(&folder, &print));
+        for options in ["-t 0 --scale standard", "-t 1 --scale range", "--scale standard", "-s 3"] {
+            compare(&folder, &format!("{options} --categorical zone train.csv"), "test.csv");
+        }
+    }
+}
+
+#[test]
 fn regression_even_without_support_vectors() {
     let Some(_) = program("cc") else { return };
     let folder = folder();

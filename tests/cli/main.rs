@@ -13,6 +13,7 @@ mod overwriting;
 mod plot;
 mod predict;
 mod scores;
+mod tables;
 mod train;
 mod tune;
 mod tutorial;

@@ -17,7 +17,7 @@ fn it_goes_from_a_table_to_a_c_program() {
     let Some(_) = program("cc") else { return };
     let folder = Folder::new();
     std::fs::create_dir_all(folder.path("examples/data")).unwrap();
-    for name in ["examples/data/motors.csv", "examples/data/motors-test.csv"] {
+    for name in ["examples/data/fleet.csv", "examples/data/fleet-test.csv"] {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
         std::fs::copy(source, folder.path(name)).unwrap();
     }
@@ -30,7 +30,8 @@ fn it_goes_from_a_table_to_a_c_program() {
         match block.split_once('\n').unwrap() {
             ("sh", commands) => {
                 let mut shell = folder.command("sh", "-ec");
-                printed = Ran::of(shell.arg(commands).env("PATH", &path)).ok();
+                let ran = Ran::of(shell.arg(commands).env("PATH", &path));
+                printed = ran.err.clone() + &ran.ok();
             }
             ("c", source) => folder.write("check.c", source),
             ("text", shown) => {

@@ -1,4 +1,4 @@
-//! Files of format version 1, which every later release must open. Never write them again.
+//! Files of each format version, which every later release must open. Never write them again.
 
 use std::path::Path;
 
@@ -31,4 +31,15 @@ fn files_of_version_1_open_and_predict() {
         let found = model.decision_values(batch.rows(), &Control::default());
         approx::assert_abs_diff_eq!(found.unwrap()[..], *expected, epsilon = 1e-5);
     }
+}
+
+#[test]
+fn a_file_of_version_2_opens_and_prepares_its_table() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/kept/prepared.smo");
+    let model = Model::load(file).unwrap();
+    let table = "zone,bark,width\n9,ROUGH,-\n8,,2\n";
+    let batch = &batches(table, &ReadOptions::default(), &model).unwrap()[0];
+    let found = model.decision_values(batch.rows(), &Control::default()).unwrap();
+    // From the same separate reader.
+    approx::assert_abs_diff_eq!(found[..], [-0.1390119, 0.069626][..], epsilon = 1e-5);
 }

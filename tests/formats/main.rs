@@ -15,6 +15,7 @@ mod models;
 mod mutations;
 mod one_class;
 mod packed;
+mod preparation;
 mod saving;
 mod sparse;
 mod support;

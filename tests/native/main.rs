@@ -54,6 +54,11 @@ fn a_search_takes_folds_and_shows_its_trials() {
 }
 
 #[test]
+fn a_raw_table_is_prepared_from_a_file_or_from_memory() {
+    assert_eq!(run_cleanly("tests/native/tables.c").0, "");
+}
+
+#[test]
 fn the_example_separates_its_ring() {
     assert_eq!(run_cleanly("examples/rbf.c").0, "inside: 1, outside: -1\n");
 }

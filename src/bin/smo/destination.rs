@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use smo::formats::{Content, Source};
+use smo::formats::{Content, Source, csv_cell};
 use smo::{Error, Label, Result};
 
 use crate::output::{Output, is_replaceable};
@@ -14,8 +14,8 @@ use crate::streams::is_dash;
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
     Model,
-    /// Of a model with these classes.
-    Predictions(&'a [Label]),
+    /// Of a model with these classes, beside the kept columns with these names.
+    Predictions(&'a [Label], &'a [String]),
     Picture,
     Header,
 }
@@ -24,7 +24,7 @@ impl Kind<'_> {
     fn name(self) -> &'static str {
         match self {
             Kind::Model => "a model",
-            Kind::Predictions(_) => "predictions",
+            Kind::Predictions(..) => "predictions",
             Kind::Picture => "a picture",
             Kind::Header => "a C header",
         }
@@ -49,7 +49,7 @@ pub fn check(path: Option<&Path>, kind: Kind, inputs: &[&Path]) -> Result<()> {
     let held = match (content(path, kind)?, kind) {
         (Content::Other, _)
         | (Content::Model, Kind::Model)
-        | (Content::Predictions, Kind::Predictions(_)) => return Ok(()),
+        | (Content::Predictions, Kind::Predictions(..)) => return Ok(()),
         (Content::Model, _) => "the model",
         (Content::Data | Content::Predictions, _) => "the table or data set",
         (Content::Binary, _) => "what may be data",
@@ -61,14 +61,31 @@ pub fn check(path: Option<&Path>, kind: Kind, inputs: &[&Path]) -> Result<()> {
 }
 
 fn content(path: &Path, kind: Kind) -> Result<Content> {
+    let (labels, kept) = match kind {
+        Kind::Predictions(labels, kept) => (labels, kept),
+        _ => Default::default(),
+    };
+    let header: String = kept.iter().map(|name| format!("{},", csv_cell(name))).collect();
     let mut start = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    _ = File::open(path)
+        .and_then(|file| file.take(64 + header.len() as u64).read_to_end(&mut start));
     // Pictures and headers have enough numbers to pass for tables.
     let openings: [&[u8]; 2] = [b"<svg", b"/* A support vector machine"];
     if start.is_empty() || openings.iter().any(|opening| start.starts_with(opening)) {
         return Ok(Content::Other);
     }
-    let labels = if let Kind::Predictions(labels) = kind { labels } else { &[] };
+    // Kept cells make predictions a table like any other, but for the very same header.
+    let endings = [
+        "prediction\n",
+        "prediction,decision",
+        "prediction,\"decision",
+        "prediction,probability",
+        "prediction,\"probability",
+    ];
+    let is_ours = |rest: &[u8]| endings.iter().any(|ending| rest.starts_with(ending.as_bytes()));
+    if !kept.is_empty() && start.strip_prefix(header.as_bytes()).is_some_and(is_ours) {
+        return Ok(Content::Predictions);
+    }
     match Content::of(Source::open(path)?, labels) {
         Err(Error::OutOfMemory) => Err(Error::OutOfMemory),
         // Damaged packing, or lines past the limits.

@@ -1,6 +1,6 @@
 //! The data handle: rows with their labels and weights.
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 use std::ptr::null;
 
 use super::rows::{smo_dense, smo_rows};
@@ -15,15 +15,32 @@ use crate::memory;
 pub struct smo_data {
     pub(super) data: Dataset<'static>,
     labels: Labels,
+    pub(super) notes: Option<CString>,
 }
 
 impl smo_data {
     pub(super) fn new(data: Dataset<'static>) -> Result<Self, Failure> {
-        let labels = match data.targets() {
+        let labels = match known_targets(&data) {
             Targets::Classes(classes) => Labels::new(classes.labels())?,
             _ => Labels::default(),
         };
-        Ok(Self { data, labels })
+        let notes: String = data.notes().lines().into_iter().map(|line| line + "\n").collect();
+        let notes =
+            Some(notes).filter(|notes| !notes.is_empty()).and_then(|n| CString::new(n).ok());
+        Ok(Self { data, labels, notes })
+    }
+}
+
+/// The targets of the rows that have one.
+fn known_targets<'d>(data: &'d Dataset<'static>) -> &'d Targets<'static> {
+    data.partial_targets().map_or(data.targets(), |partial| partial.1)
+}
+
+/// A row's place among [`known_targets`].
+fn known_place(data: &Dataset, row: usize) -> Option<usize> {
+    match data.partial_targets() {
+        Some((rows, _)) => rows.binary_search(&row.try_into().ok()?).ok(),
+        None => Some(row),
     }
 }
 
@@ -103,6 +120,7 @@ pub unsafe extern "C" fn smo_data_rows(data: *const smo_data) -> smo_rows {
 }
 
 /// Each row's target. If the labels are not all numbers, it is its class's place in sorted order.
+/// A row without a label, in a file to predict, gets NaN.
 ///
 /// # Safety
 /// `targets` has room for a value for each row.
@@ -110,16 +128,17 @@ pub unsafe extern "C" fn smo_data_rows(data: *const smo_data) -> smo_rows {
 pub unsafe extern "C" fn smo_data_targets(data: *const smo_data, targets: *mut f64) -> smo_status {
     // SAFETY: the caller vouches for both.
     status(|| unsafe {
-        let smo_data { data, labels } = reference(data, "data")?;
+        let smo_data { data, labels, .. } = reference(data, "data")?;
         let out = slice_mut(targets, data.rows().len(), "targets")?;
-        match data.targets() {
-            Targets::None => return Err(Error::data("the rows have no labels").into()),
-            Targets::Numbers(numbers) => out.copy_from_slice(numbers),
-            Targets::Classes(classes) => {
-                for (out, &class) in out.iter_mut().zip(classes.of_rows()) {
-                    *out = labels.numbers[class as usize];
+        for (row, out) in out.iter_mut().enumerate() {
+            *out = match (known_targets(data), known_place(data, row)) {
+                (Targets::None, _) => return Err(Error::data("the rows have no labels").into()),
+                (_, None) => f64::NAN,
+                (Targets::Numbers(numbers), Some(at)) => numbers[at],
+                (Targets::Classes(classes), Some(at)) => {
+                    labels.numbers[classes.of_rows()[at] as usize]
                 }
-            }
+            };
         }
         Ok(())
     })
@@ -132,8 +151,10 @@ pub unsafe extern "C" fn smo_data_targets(data: *const smo_data, targets: *mut f
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn smo_data_label(data: *const smo_data, row: usize) -> *const c_char {
     // SAFETY: the caller vouches for it.
-    let text = unsafe { data.as_ref() }.and_then(|handle| match handle.data.targets() {
-        Targets::Classes(c) => handle.labels.texts.get(*c.of_rows().get(row)? as usize),
+    let text = unsafe { data.as_ref() }.and_then(|handle| match known_targets(&handle.data) {
+        Targets::Classes(c) => {
+            handle.labels.texts.get(*c.of_rows().get(known_place(&handle.data, row)?)? as usize)
+        }
         _ => None,
     });
     text.map_or(null(), |text| text.as_ptr())

@@ -7,9 +7,11 @@ use super::data::smo_data;
 use super::model::smo_model;
 use super::params::{self, Codes, smo_params};
 use crate::control::Control;
+use crate::data::Case;
+use crate::error::Error;
 use crate::ffi::pointer::{self, reference, slice, text};
 use crate::ffi::status::{Failure, smo_status, status};
-use crate::formats::{Batches, DataFormat, ReadOptions, Source, read_dataset};
+use crate::formats::{Batches, DataFormat, Missing, ReadOptions, Source, read_dataset};
 
 /// Data format, or header: told from the content.
 pub const SMO_DETECT: c_int = 0;
@@ -27,6 +29,32 @@ pub const SMO_ONE_BASED: c_int = 512;
 pub const SMO_WITH_HEADER: c_int = 1;
 /// Header: the table starts with its first row.
 pub const SMO_WITHOUT_HEADER: c_int = 2;
+/// Gaps: a number gets the training median and a flag, and text a category of its own.
+pub const SMO_MISSING_FILL: c_int = 1;
+/// Gaps: the file is refused.
+pub const SMO_MISSING_REFUSE: c_int = 2;
+/// Letter case: labels or categories that differ only in it are one.
+pub const SMO_CASE_SAME: c_int = 1;
+/// Letter case: they are different ones.
+pub const SMO_CASE_DISTINCT: c_int = 2;
+
+const MISSING: Codes<Option<Missing>> = Codes(
+    "choice for gaps",
+    &[
+        (SMO_DETECT, None),
+        (SMO_MISSING_FILL, Some(Missing::Fill)),
+        (SMO_MISSING_REFUSE, Some(Missing::Refuse)),
+    ],
+);
+
+const CASES: Codes<Option<Case>> = Codes(
+    "choice for letter case",
+    &[
+        (SMO_DETECT, None),
+        (SMO_CASE_SAME, Some(Case::Same)),
+        (SMO_CASE_DISTINCT, Some(Case::Distinct)),
+    ],
+);
 
 const FORMATS: Codes<DataFormat> = Codes(
     "data format",
@@ -53,15 +81,35 @@ const HEADERS: Codes<Option<bool>> = Codes(
 pub struct smo_read_options {
     /// A table's label column: its name, its number from 1, or "none". NULL means the last.
     pub label: *const c_char,
-    /// `ignore_count` columns of a table to drop: names, or numbers from 1.
+    /// `ignore_count` columns of a table to drop: names, numbers from 1, or ranges such as "3-7".
     pub ignore: *const *const c_char,
     /// How many there are.
     pub ignore_count: usize,
     /// `SMO_DETECT`, `SMO_DATA_TABLE`, `SMO_DATA_LIBSVM` or `SMO_DATA_COUNTED`. Add
-    /// `SMO_ZERO_BASED` or `SMO_ONE_BASED` for the command line's `--zero-based` or `--one-based`.
+    /// `SMO_ZERO_BASED` or `SMO_ONE_BASED` to say how LIBSVM text counts.
     pub format: c_int,
     /// `SMO_DETECT`, `SMO_WITH_HEADER` or `SMO_WITHOUT_HEADER`.
     pub header: c_int,
+    /// The only `column_count` columns to use, even if they are ids or all-distinct text.
+    pub columns: *const *const c_char,
+    /// How many there are; 0 uses all that can help.
+    pub column_count: usize,
+    /// `categorical_count` columns whose numbers are codes for categories.
+    pub categorical: *const *const c_char,
+    /// How many there are.
+    pub categorical_count: usize,
+    /// `gap_count` marks of a gap besides an empty cell. NULL means the usual ones, or the model's.
+    pub gaps: *const *const c_char,
+    /// How many there are.
+    pub gap_count: usize,
+    /// In training, a column that is no feature but says which rows belong together, or NULL.
+    pub group_column: *const c_char,
+    /// In training, a column that is no feature but holds each row's weight, or NULL.
+    pub weight_column: *const c_char,
+    /// `SMO_MISSING_FILL` or `SMO_MISSING_REFUSE`. 0 fills in training, and then follows the model.
+    pub missing: c_int,
+    /// `SMO_CASE_SAME` or `SMO_CASE_DISTINCT`. 0 follows the model, or else refuses such spellings.
+    pub letter_case: c_int,
     /// Zeros, kept for later releases.
     pub reserved: [u64; 8],
 }
@@ -80,15 +128,45 @@ unsafe fn apply(
             options.format = FORMATS.value(given.format - first_index)?;
             options.zero_based = FIRST_INDICES.value(first_index)?;
             options.header = HEADERS.value(given.header)?;
-            if !given.label.is_null() {
-                options.label = text(given.label, "label")?.into();
-            }
-            for &column in slice(given.ignore, given.ignore_count, "ignore")? {
-                options.ignore.push(text(column, "a column")?.into());
-            }
+            options.missing = MISSING.value(given.missing)?;
+            options.case = CASES.value(given.letter_case)?;
+            let one = |given: *const c_char, name| {
+                (!given.is_null()).then(|| text(given, name)).transpose()
+            };
+            let list = |given: *const *const c_char, count, name| -> Result<Vec<String>, Failure> {
+                let items = slice(given, count, name)?.iter();
+                items
+                    .map(|&item| {
+                        Ok(text(item, if name == "gaps" { "a mark" } else { "a column" })?.into())
+                    })
+                    .collect()
+            };
+            options.label = one(given.label, "label")?.map(Into::into).unwrap_or_default();
+            options.group_column = one(given.group_column, "group_column")?.map(Into::into);
+            options.weight_column = one(given.weight_column, "weight_column")?.map(Into::into);
+            options.ignore = list(given.ignore, given.ignore_count, "ignore")?;
+            options.columns = list(given.columns, given.column_count, "columns")?;
+            options.categorical = list(given.categorical, given.categorical_count, "categorical")?;
+            let gaps = list(given.gaps, given.gap_count, "gaps")?;
+            options.gaps = (!given.gaps.is_null()).then_some(gaps);
         }
     }
     Ok(options)
+}
+
+/// Adds the fields of `smo_read_options` that could settle an error to its message.
+fn with_fields(error: Error) -> Error {
+    let field = |&option: &&'static str| match option {
+        "zero_based" => "SMO_ZERO_BASED, SMO_ONE_BASED",
+        "case" => "letter_case",
+        same => same,
+    };
+    error.with_fault(|fault| {
+        if !fault.options.is_empty() {
+            let fields = Vec::from_iter(fault.options.iter().map(field)).join(", ");
+            fault.message += &format!(" (see smo_read_options: {fields})");
+        }
+    })
 }
 
 /// Reads a file to train on: a table or LIBSVM's text, plain or packed by gzip, bzip2 or xz. The
@@ -109,7 +187,7 @@ pub unsafe extern "C" fn smo_data_read(
         let options = apply(options, ReadOptions::for_training(&params::read(params)?))?;
         create(data, "data", || {
             let (source, control) = (Source::open(path)?, Control::default());
-            smo_data::new(read_dataset(source, &options, &control)?)
+            smo_data::new(read_dataset(source, &options, &control).map_err(with_fields)?)
         })
     })
 }
@@ -131,8 +209,8 @@ pub unsafe extern "C" fn smo_data_read_for(
         let options = apply(options, ReadOptions::default())?;
         create(data, "data", || {
             let (source, control) = (Source::open(path)?, Control::default());
-            let file = Batches::new(source, &options, &model.model, &control)?;
-            smo_data::new(file.rest(&control)?)
+            let file = Batches::new(source, &options, &model.model, &control);
+            smo_data::new(file.and_then(|file| file.rest(&control)).map_err(with_fields)?)
         })
     })
 }

@@ -7,6 +7,7 @@ pub mod model;
 pub mod model_file;
 pub mod params;
 pub mod predict;
+pub mod preparation;
 pub mod rows;
 pub mod train;
 pub mod tune;

@@ -17,6 +17,8 @@ pub struct smo_model {
     pub(super) model: Model,
     pub(super) labels: Labels,
     pub(super) feature_names: Vec<CString>,
+    /// Those of a preparation's columns.
+    pub(super) column_names: Option<Vec<CString>>,
 }
 
 impl smo_model {
@@ -24,7 +26,9 @@ impl smo_model {
         let labels = Labels::new(model.classes())?;
         let name = |name: &String| CString::new(name.replace('\0', "")).unwrap_or_default();
         let feature_names = model.feature_names().iter().map(name).collect();
-        Ok(Self { model, labels, feature_names })
+        let preparation = model.parts().schema.preparation.as_ref();
+        let column_names = preparation.map(|p| p.columns.iter().map(|c| name(&c.name)).collect());
+        Ok(Self { model, labels, feature_names, column_names })
     }
 }
 

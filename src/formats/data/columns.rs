@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::layout::Layout;
 use super::names::{is_label_name, is_name, loosely, suggests_label};
+use super::record::Record;
 use super::{LabelColumn, Labels, Purpose, ReadOptions, choice};
 use crate::error::{Error, Result};
 use crate::formats::counted;
@@ -105,7 +106,11 @@ impl<'a> Columns<'a> {
     /// Whether the first column is the unnamed index that pandas and R write.
     fn starts_with_row_names(&self) -> bool {
         let mut seen = HashSet::new();
-        let is_key = |cell: &[u8]| is_name(cell) || cell.iter().all(u8::is_ascii_digit);
+        // R quotes its row names, and no numbers.
+        let is_quoted = |record: &Record| record.starts_with_quote() && record.has_bare_cell();
+        let are_quoted = self.layout.body.iter().all(is_quoted);
+        let is_key =
+            |cell: &[u8]| are_quoted || is_name(cell) || cell.iter().all(u8::is_ascii_digit);
         self.layout.names().first().is_some_and(String::is_empty)
             && (self.layout.column(0)).all(|cell| is_key(cell) && seen.insert(cell))
     }

@@ -7,9 +7,11 @@ use super::names::{is_label_name, is_name, loosely, name};
 use super::record::{Record, SPACES};
 use super::sample::{numbers, spelled};
 use super::{LabelColumn, Purpose, ReadOptions, trained_names};
+use crate::data::Encoding;
 use crate::error::Result;
 use crate::formats::number::Spelled;
 use crate::formats::place::Place;
+use crate::model::Model;
 
 /// The row above the numbers that names most columns; the lowest of equals.
 pub(super) fn best_header(
@@ -27,18 +29,46 @@ pub(super) fn best_header(
     for (_, record) in all.iter().enumerate().filter(|row| !repeats_header(row)) {
         record.cells().enumerate().for_each(|cell| _ = counts.entry(cell).and_modify(|n| *n += 1));
     }
-    let merit = |record: &Record| {
+    let below = &all[above.len()..];
+    let holds_numbers = |column: usize| {
+        let cells = below.iter().map(|record| spelled(record.cell(column)));
+        cells.clone().any(Spelled::is_numeric)
+            && cells.filter(|&cell| cell == Spelled::Text).count() * 2 < below.len()
+    };
+    let merit = |(at, record): (usize, &Record)| {
         let named = || record.cells().enumerate().filter(|cell| is_name(cell.1));
         let names: HashSet<&[u8]> = named().map(|cell| cell.1).collect();
-        let (recurring, named) = (named().filter(|cell| counts[cell] > 2).count(), named().count());
-        let fits = record.filled() == width;
+        let recurring = named().filter(|cell| counts[cell] > 2).count();
+        let is_data =
+            recurring > 1 && !named().any(|cell| counts[&cell] <= 2 && holds_numbers(cell.0));
+        let is_short = record.filled() + 1 == width && lacks_row_names(record, &all[at + 1..]);
+        let (fits, named) =
+            (record.filled() == width || is_short, named().count() + usize::from(is_short));
         let is_prose = !fits && (delimiter == SPACES || record.starts_with_hash() || named < 2);
-        let is_header = 2 * named > width && !is_prose && 2 * recurring < named;
-        is_header.then_some((fits, recurring == 0, names.len()))
+        let words = names.iter().filter(|name| !name[0].is_ascii_digit()).count();
+        (2 * named > width && !is_prose && !is_data).then_some((
+            fits,
+            recurring == 0,
+            words,
+            names.len(),
+        ))
     };
     let rows = above.iter().enumerate();
-    let (_, best) = rows.filter_map(|(at, r)| Some((merit(r)?, at))).max()?;
+    let (_, best) = rows.filter_map(|(at, r)| Some((merit((at, r))?, at))).max()?;
     Some(best)
+}
+
+/// Whether most of a model's columns of text could have a cell of `record`, which is then data.
+pub(super) fn holds_categories(record: &Record, model: &Model) -> bool {
+    let Some(preparation) = &model.parts().schema.preparation else { return false };
+    let texts = preparation.columns.iter().filter_map(|column| match &column.encoding {
+        Encoding::Texts(texts) => Some((&column.name, texts)),
+        _ => None,
+    });
+    let cells: HashSet<&[u8]> = record.cells().collect();
+    let has = |text: &String| cells.contains(text.as_bytes());
+    let known = texts.clone().filter(|(name, texts)| !has(name) && texts.iter().any(has)).count();
+    2 * known > texts.count()
 }
 
 /// Whether `header` has no cell above the row names, as R's `write.table` leaves it.
@@ -50,7 +80,10 @@ pub(super) fn lacks_row_names(header: &Record, body: &[Record]) -> bool {
             && (record.starts_with_quote() || counts)
             && seen.insert(record.cell(0).to_vec())
     };
-    body.iter().enumerate().all(is_named)
+    // Its names are in quotes if the rows' are, which a title's words are not.
+    let is_alike =
+        body.first().is_some_and(|first| first.starts_with_quote() == header.starts_with_quote());
+    is_alike && body.iter().enumerate().all(is_named)
 }
 
 /// Whether a line that starts with `# ` is the header of `rows`.

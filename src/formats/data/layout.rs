@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::hashed;
-use super::header::{best_header, heads, is_header_of_numbers, lacks_row_names};
+use super::header::{best_header, heads, holds_categories, is_header_of_numbers, lacks_row_names};
 use super::names::{is_name, name};
 use super::record::{Record, SPACES};
 use super::sample::{Sample, numbers, spelled};
@@ -52,6 +52,11 @@ impl Layout {
         );
         let (above, below) = records.split_at(first_numbers);
         let mut header = best_header(above, &records, width, delimiter);
+        if options.header.is_none()
+            && let Some(model) = purpose.model
+        {
+            header = header.filter(|&at| !holds_categories(&records[at], model));
+        }
         let titles = above.iter().take_while(|r| is_title(r, width, delimiter)).count();
         let mut heading = None;
         if header.is_none() && options.header != Some(false) && !below.is_empty() {

@@ -1,5 +1,6 @@
 //! Data files: one reader, for a whole file or a batch at a time.
 
+mod by_place;
 mod choice;
 mod columns;
 mod content;
@@ -8,6 +9,7 @@ mod hashed;
 mod header;
 mod intake;
 mod kept;
+mod label_place;
 mod layout;
 mod matching;
 mod names;

@@ -177,6 +177,11 @@ impl Record {
         self.text.starts_with(b"\"")
     }
 
+    /// Whether a cell after the first has no quotes.
+    pub fn has_bare_cell(&self) -> bool {
+        self.cells.iter().skip(1).any(|&(start, _)| self.text[start as usize - 1] != b'"')
+    }
+
     /// Whether it has `width` cells, apart from empty ones at the end.
     pub fn fits(&self, width: usize) -> bool {
         (self.filled()..=self.len()).contains(&width)

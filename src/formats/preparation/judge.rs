@@ -34,7 +34,7 @@ impl<V: ExactSizeIterator<Item = f64> + Clone> Evidence<'_, V> {
             (0, 0) if is_free => Verdict::LeftOut(Treatment::Empty),
             _ if asked == Asked::Categories => Verdict::Categories,
             (0, 0) => Verdict::Categories,
-            (_, 0) if is_free && self.is_id(is_first)? => Verdict::LeftOut(Treatment::Id),
+            (1.., _) if is_free && self.is_id(is_first)? => Verdict::LeftOut(Treatment::Id),
             (_, 0) => Verdict::Numbers,
             _ => match self.misspelt_numbers() {
                 Some(error) => Verdict::Ambiguous(error),
@@ -54,14 +54,17 @@ impl<V: ExactSizeIterator<Item = f64> + Clone> Evidence<'_, V> {
 
     fn is_id(&self, is_first: bool) -> Result<bool> {
         let numbers = self.values.clone().filter(|value| !value.is_nan());
-        if !is_id_name(&self.place.title(), is_first) || numbers.clone().any(|n| n.fract() != 0.0) {
+        let name = self.place.title();
+        // An index with fractions is a measure, but R gives some rows names such as 1.1.
+        let is_whole = || numbers.clone().all(|number| number.fract() == 0.0);
+        if !(is_row_names(&name, is_first) || is_id_name(&name) && is_whole()) {
             return Ok(false);
         }
         let mut numbers = limits::collect(self.values.len(), numbers.map(f64::to_bits))?;
-        let count = numbers.len();
+        let count = numbers.len() + self.tally.texts;
         numbers.sort_unstable();
         numbers.dedup();
-        Ok(is_nearly_all(numbers.len(), count))
+        Ok(is_nearly_all(numbers.len() + self.spellings().count(), count))
     }
 
     /// The error, if the text is meant as numbers: as categories they would lose their order.
@@ -107,8 +110,8 @@ fn unit(cell: &[u8]) -> Option<(&str, &str)> {
     (is_currency && before.len() + after.len() > 0 && after.len() <= 12).then_some((before, after))
 }
 
-/// Whether a name is `index`, ends in the word `id`, or is what pandas and R call row names.
-fn is_id_name(name: &str, is_first: bool) -> bool {
+/// Whether a name is `index`, or ends in the word `id`.
+fn is_id_name(name: &str) -> bool {
     let small = name.to_lowercase();
     let ends_in_id =
         small.strip_suffix("id").is_some_and(|before| !before.ends_with(char::is_alphabetic))
@@ -116,8 +119,12 @@ fn is_id_name(name: &str, is_first: bool) -> bool {
                 .iter()
                 .filter_map(|id| name.strip_suffix(id))
                 .any(|before| before.ends_with(char::is_lowercase));
-    ends_in_id
-        || ["index", "idx", "rowid", "rownames", "row.names", "row_names"].contains(&&*small)
-        || small.starts_with("unnamed: 0")
+    ends_in_id || ["index", "idx", "rowid"].contains(&&*small)
+}
+
+/// Whether a name is what pandas, R or a person calls a column of row names.
+fn is_row_names(name: &str, is_first: bool) -> bool {
+    ["rownames", "row.names", "row_names"].contains(&name)
+        || name.starts_with("Unnamed: 0")
         || is_first && ["...1", "#"].contains(&name)
 }

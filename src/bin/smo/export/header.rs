@@ -1,10 +1,12 @@
 //! A model as one self-contained C99 header.
 //!
-//! The user's text enters only through [`string`], and never a comment or an identifier.
+//! The user's text enters only through [`string`], or as the name of a category's constant.
 
 use std::io::{self, Write};
 
-use smo::{Error, Kernel, Model, Row, Task};
+use smo::{Encoding, Error, Kernel, Model, Preparation, Row, Task};
+
+use super::categories;
 
 /// The header takes a dense row, and scales it through a dense table.
 const MOST_FEATURES: usize = 10_000_000;
@@ -34,14 +36,19 @@ pub fn write(model: &Model, name: &str, out: &mut dyn Write) -> io::Result<()> {
         Task::EpsilonSvr | Task::NuSvr => include_str!("c/regress.h.in"),
     };
     let sums = Sums::of(model);
+    let preparation = model.parts().schema.preparation.as_ref();
     header.code(&format!(
         include_str!("c/opening.h.in"),
-        features = model.features(),
+        features = preparation.map_or(model.features(), |preparation| preparation.columns.len()),
+        width = model.features(),
         classes = model.classes().len(),
         decisions = sums.offsets.len(),
         vectors = sums.vectors.len(),
     ))?;
     header.names(model)?;
+    if let Some(preparation) = preparation {
+        header.preparation(preparation, &model.parts().schema.feature_names)?;
+    }
     header.input(model)?;
     header.kernel(model, &sums.vectors)?;
     header.decisions(&sums)?;
@@ -140,7 +147,11 @@ impl Header<'_> {
     }
 
     fn names(&mut self, model: &Model) -> io::Result<()> {
-        let features = &model.parts().schema.feature_names;
+        let schema = &model.parts().schema;
+        let features: Vec<&String> = match &schema.preparation {
+            Some(preparation) => preparation.columns.iter().map(|column| &column.name).collect(),
+            None => schema.feature_names.iter().collect(),
+        };
         if !features.is_empty() {
             self.code("\n/* The columns that x holds, in order. */\n")?;
             let names = features.iter().map(|name| string(name));
@@ -154,19 +165,48 @@ impl Header<'_> {
         Ok(())
     }
 
+    /// Writes the categories' constants and `$name_prepared`, which gives a feature before scaling.
+    fn preparation(&mut self, preparation: &Preparation, names: &[String]) -> io::Result<()> {
+        self.code(
+            "\n/* What x holds for a gap, for a category that training never saw, and for each that it did. */\n\
+             #define $NAME_GAP ((double)NAN)\n#define $NAME_UNSEEN HUGE_VAL\n",
+        )?;
+        // Each feature's column, its kind, and the median or the code that goes with it.
+        let mut features = Vec::new();
+        for (source, (column, span)) in preparation.spans().enumerate() {
+            features.resize(span.end, (source, 2, 0.0));
+            if let Encoding::Number { median } = column.encoding {
+                features[span.start] = (source, 0, median);
+            }
+        }
+        for categories::Constant { name, code, feature } in categories::constants(preparation) {
+            features[feature] = (features[feature].0, 1, code);
+            // A literal has no star, slash or line break that could end the comment.
+            let text = names.get(feature).map_or(String::new(), |name| string(name));
+            self.code(&format!("#define $NAME_{name} ({}) /* {text} */\n", number(code)))?;
+        }
+        self.code("\n")?;
+        self.array("long $name_source", features.iter().map(|feature| feature.0.to_string()))?;
+        self.array("char $name_kind", features.iter().map(|feature| feature.1.to_string()))?;
+        self.numbers("known", features.iter().map(|feature| feature.2))?;
+        self.code(include_str!("c/prepared.h.in"))
+    }
+
     /// Writes `$name_input`, which gives a feature as the vectors hold it.
     fn input(&mut self, model: &Model) -> io::Result<()> {
         let parts = model.parts();
         self.code("\n")?;
+        let given =
+            if parts.schema.preparation.is_some() { "$name_prepared(x, j)" } else { "x[j]" };
         let value = match &parts.scaling {
             Some(scaling) if parts.kernel != Kernel::Linear => {
                 let scales = (0..model.features() as u32).map(|j| scaling.of_column(j));
                 self.numbers("shift", scales.clone().map(|s| s.map_or(0.0, |s| s.shift)))?;
                 self.numbers("factor", scales.map(|s| s.map_or(1.0, |s| s.factor)))?;
                 self.code("\n")?;
-                "(x[j] - $name_shift[j]) * $name_factor[j]"
+                format!("({given} - $name_shift[j]) * $name_factor[j]")
             }
-            _ => "x[j]",
+            _ => given.into(),
         };
         self.code(&format!(
             "static inline double $name_input(const double *x, long j)\n\
@@ -216,21 +256,21 @@ impl Header<'_> {
 }
 
 const DENSE_DOT: &str = "
-    for (long j = 0; j < $NAME_FEATURES; j++)
-        sum += $name_input(x, j) * $name_vector_value[v * $NAME_FEATURES + j];";
+    for (long j = 0; j < $NAME_WIDTH; j++)
+        sum += $name_input(x, j) * $name_vector_value[v * $NAME_WIDTH + j];";
 
 const SPARSE_DOT: &str = "
     for (long i = $name_vector_start[v]; i < $name_vector_start[v + 1]; i++)
         sum += $name_input(x, $name_vector_index[i]) * $name_vector_value[i];";
 
 const DENSE_DISTANCE: &str = "
-    for (long j = 0; j < $NAME_FEATURES; j++) {
-        double difference = $name_input(x, j) - $name_vector_value[v * $NAME_FEATURES + j];
+    for (long j = 0; j < $NAME_WIDTH; j++) {
+        double difference = $name_input(x, j) - $name_vector_value[v * $NAME_WIDTH + j];
         sum += difference * difference;
     }";
 
 const SPARSE_DISTANCE: &str = "
-    for (long j = 0, i = $name_vector_start[v]; j < $NAME_FEATURES; j++) {
+    for (long j = 0, i = $name_vector_start[v]; j < $NAME_WIDTH; j++) {
         double difference = $name_input(x, j);
         if (i < $name_vector_start[v + 1] && $name_vector_index[i] == j)
             difference -= $name_vector_value[i++];

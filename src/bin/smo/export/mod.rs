@@ -1,5 +1,6 @@
 //! `smo export`
 
+mod categories;
 mod header;
 
 use std::path::PathBuf;

@@ -70,14 +70,14 @@ impl Predict {
             return Err(Error::Parameter(clash.into()));
         }
         let model = input::model(&self.model)?;
-        let kind = Kind::Predictions(model.classes());
-        destination::check(self.output.as_deref(), kind, &[&self.input.data, &self.model])?;
         if style.probabilities {
             check_probabilities(&model)?;
         }
         let question = Question::new(&model, style, self.threshold)?;
         let control = Control { threads: manner.threads, ..Control::default() };
         let mut batches = self.input.batches_keeping(&self.keep, &model, &control)?;
+        let kind = Kind::Predictions(model.classes(), batches.kept().names());
+        destination::check(self.output.as_deref(), kind, &[&self.input.data, &self.model])?;
         let mut next = batches.next_batch(&control)?;
 
         let unlabelled = (next.iter()).all(|batch| {

@@ -13,7 +13,7 @@ const SPARSE: (f64, usize) = (0.15, 50);
 const FEW_LABELS: usize = 10;
 /// The search for neighbours takes about this many multiply-adds, on a sample within these sizes.
 const NEIGHBOUR_WORK: f64 = 1e7;
-const SAMPLE: (usize, usize) = (100, 600);
+const SAMPLE: (usize, usize) = (100, 400);
 
 /// [`Scale::Standard`], unless the rows are really sparse, as word counts and tf-idf are. Their
 /// columns share a unit, and dividing by deviations would let the rarest outweigh the rest.

@@ -23,6 +23,8 @@ pub struct Estimate {
     pub guess: f64,
     /// The accuracy, or for regression the RMSE, whatever the metric.
     pub plain: f64,
+    /// The standard error of the lead over the guess, in which easy and hard splits cancel.
+    lead_noise: f64,
 }
 
 impl Estimate {
@@ -32,19 +34,29 @@ impl Estimate {
 
     /// The standard error of the score.
     pub(super) fn noise(&self) -> f64 {
-        self.spread / (self.by_split.len().max(2) as f64 - 1.0).sqrt()
+        standard_error(self.spread, self.by_split.len())
     }
 
-    /// Whether it beats the guess by more than `times` its standard error, and by enough to matter.
+    /// Whether it beats the guess by more than `times` the standard error, and by enough to matter.
     pub(super) fn beats_guess_by(&self, times: f64) -> bool {
         let guess = self.metric.loss(self.guess);
-        guess - self.loss() > (times * self.noise()).max(LEAST_GAIN_ON_GUESS * guess)
+        guess - self.loss() > (times * self.lead_noise).max(LEAST_GAIN_ON_GUESS * guess)
     }
 
     /// Whether the score is better than the guess's by more than chance, and by enough to matter.
     pub fn beats_guess(&self) -> bool {
         self.beats_guess_by(1.0)
     }
+}
+
+fn standard_error(deviation: f64, count: usize) -> f64 {
+    deviation / (count.max(2) as f64 - 1.0).sqrt()
+}
+
+fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
+    let count = values.len().max(1) as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    (mean, (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt())
 }
 
 /// A model has learnt something if it saves this share of the guess's loss.
@@ -148,6 +160,7 @@ pub(super) struct Scorer<'a> {
     metric: Metric,
     positive: usize,
     guess: f64,
+    guess_by_split: Vec<Option<f64>>,
 }
 
 impl<'a> Scorer<'a> {
@@ -159,7 +172,10 @@ impl<'a> Scorer<'a> {
             count => Prediction::Class(crate::model::first_greatest(&weights[..count])),
         });
         let positive = positive_class(weights[0], weights[1]);
-        let mut scorer = Self { truth, splits, metric, positive, guess: 0.0 };
+        let mut scorer =
+            Self { truth, splits, metric, positive, guess: 0.0, guess_by_split: Vec::new() };
+        let on = |rows: &Vec<u32>| scorer.score(metric, rows.iter().map(|&row| (row, guess)));
+        scorer.guess_by_split = splits.tests().iter().map(on).collect();
         let tested = splits.tests().iter().flatten().map(|&row| (row, guess));
         scorer.guess = scorer.score(metric, tested).ok_or_else(|| {
             Error::data("the test rows cannot be scored: they have no weight, or lack a class")
@@ -176,16 +192,17 @@ impl<'a> Scorer<'a> {
         };
         let by_split: Vec<_> = each().map(|answers| self.score(metric, answers)).collect();
         let scores: Vec<f64> = by_split.iter().flatten().copied().collect();
-        let count = scores.len().max(1) as f64;
-        let mean = scores.iter().sum::<f64>() / count;
-        let spread = (scores.iter().map(|s| (s - mean).powi(2)).sum::<f64>() / count).sqrt();
+        let (mean, spread) = mean_and_deviation(&scores);
+        let pairs = by_split.iter().zip(&self.guess_by_split);
+        let leads = Vec::from_iter(pairs.filter_map(|(&own, &guess)| Some(own? - guess?)));
+        let lead_noise = standard_error(mean_and_deviation(&leads).1, leads.len());
         let score = match metric {
             Metric::Auc if !scores.is_empty() => mean,
             _ => self.score(metric, each().flatten()).unwrap_or(guess),
         };
         let real = each().flatten().filter(|&(row, _)| (row as usize) < self.truth.real_rows);
         let plain = self.score(metric.plain(), real).unwrap_or(score);
-        Estimate { metric, score, spread, by_split, guess, plain }
+        Estimate { metric, score, spread, by_split, guess, plain, lead_noise }
     }
 
     fn score(&self, metric: Metric, answers: impl Iterator<Item = (u32, Answer)>) -> Option<f64> {

@@ -167,3 +167,16 @@ fn folds_and_metrics_that_cannot_work_are_refused() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+/// The classes' shares differ far more between the folds than the model's lead does.
+#[test]
+fn a_steady_lead_over_the_guess_counts_however_the_folds_differ() {
+    let rare = |i: usize| i % 100 < [10, 15, 70, 10][i / 100];
+    let x = Vec::from_iter((0..400).map(|i| f64::from(i % 100 < 5)));
+    let y = Vec::from_iter((0..400).map(|i| f64::from(rare(i))));
+    let data = Dataset::new(Rows::dense(x, 1).unwrap(), y).unwrap();
+    let folds = Folds::PerRow((0..400).map(|i| i / 100).collect());
+    let estimate = evaluate(&data, &Params::default(), folds, Metric::Accuracy).estimate;
+    assert_close(&[estimate.score - estimate.guess], &[0.05], 1e-12, "the lead");
+    assert!(estimate.spread > 0.2 && estimate.beats_guess());
+}

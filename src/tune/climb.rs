@@ -192,6 +192,7 @@ impl<'a> Climb<'a> {
         threads.control.progress = control.progress.map(|_| &report as _);
         for (point, answers) in points.into_iter().zip(path.extend(&params, threads)?) {
             let estimate = answers.map(|answers| self.scorer.estimate(&answers));
+            let estimate = estimate.map(|estimate| self.scorer.penalised(estimate, point.slack));
             self.trials.push(Trial { point, estimate });
         }
         Ok((before..self.trials.len()).collect())

@@ -25,11 +25,13 @@ pub struct Estimate {
     pub plain: f64,
     /// The standard error of the lead over the guess, in which easy and hard splits cancel.
     lead_noise: f64,
+    /// Added to the loss that a search goes by: see [`Scorer::penalised`].
+    penalty: f64,
 }
 
 impl Estimate {
     pub(super) fn loss(&self) -> f64 {
-        self.metric.loss(self.score)
+        self.metric.loss(self.score) + self.penalty
     }
 
     /// The standard error of the score.
@@ -61,6 +63,8 @@ fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
 
 /// A model has learnt something if it saves this share of the guess's loss.
 const LEAST_GAIN_ON_GUESS: f64 = 0.02;
+/// Far more than the outliers that a false alarm can buy.
+const FALSE_ALARM_COST: f64 = 4.0;
 
 /// What a model says about a held-out row.
 #[derive(Clone, Copy)]
@@ -202,7 +206,15 @@ impl<'a> Scorer<'a> {
         };
         let real = each().flatten().filter(|&(row, _)| (row as usize) < self.truth.real_rows);
         let plain = self.score(metric.plain(), real).unwrap_or(score);
-        Estimate { metric, score, spread, by_split, guess, plain, lead_noise }
+        Estimate { metric, score, spread, by_split, guess, plain, lead_noise, penalty: 0.0 }
+    }
+
+    /// Made-up outliers must not buy a score with false alarms: new real rows that are rejected
+    /// beyond twice `nu` count against it.
+    pub fn penalised(&self, estimate: Estimate, nu: f64) -> Estimate {
+        let has_made_up = self.truth.weights.len() > self.truth.real_rows;
+        let excess = if has_made_up { (1.0 - estimate.plain - 2.0 * nu).max(0.0) } else { 0.0 };
+        Estimate { penalty: FALSE_ALARM_COST * excess, ..estimate }
     }
 
     fn score(&self, metric: Metric, answers: impl Iterator<Item = (u32, Answer)>) -> Option<f64> {

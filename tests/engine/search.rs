@@ -122,3 +122,21 @@ fn one_class_learns_a_ring_with_labelled_outliers_or_without() {
         assert!(found.holdout.unwrap().score > 0.65);
     }
 }
+
+/// In many columns, a narrow kernel would reject more made-up outliers and many usual rows too.
+#[test]
+fn one_class_without_labels_keeps_near_its_nu_on_new_rows() {
+    let rows = |seed| {
+        let mut random = generator(seed);
+        let mut row = |_| {
+            let factors: [f64; 6] = random.random();
+            (0..12).map(move |j| factors[j % 6] + 0.3 * factors[(j + j / 6) % 6])
+        };
+        Rows::dense(Vec::from_iter((0..400).flat_map(&mut row)), 12).unwrap()
+    };
+    let data = Dataset::with_targets(rows(1), Targets::None).unwrap();
+    let predictions =
+        run(&data, Task::OneClass, Search::default()).model.predict(&rows(2)).unwrap();
+    let outliers = predictions.iter().filter(|&&p| p == Prediction::Value(-1.0)).count();
+    assert!(outliers < 52, "{outliers}");
+}

@@ -96,6 +96,8 @@ impl<'a> Gram<'a> {
         self.coordinates.cost()
     }
 
+    // Inlined into a loop, it has the unused variant's length tested too, which valgrind reports.
+    #[inline(never)]
     pub fn squared_length(&self, id: u32) -> f64 {
         match &self.points {
             Held::F32(points) => points.squared_length(id),

@@ -14,13 +14,21 @@ pub enum Case {
     Distinct,
 }
 
-/// The one spelling of all that look alike: Unicode's composed form, with plain spaces.
+/// The one spelling of all that look alike: Unicode's composed form, with plain spaces and letters.
 pub(crate) fn canonical(text: &str) -> Cow<'_, str> {
-    const NO_BREAK_SPACE: char = '\u{a0}';
-    if text.is_ascii() || is_nfc(text) && !text.contains(NO_BREAK_SPACE) {
+    // The no-break space, ligatures, and full and half widths. Not x², which is not x2.
+    let is_variant = |letter| matches!(letter, '\u{a0}' | '\u{3000}' | '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ffee}');
+    if text.is_ascii() || is_nfc(text) && !text.contains(is_variant) {
         return text.into();
     }
-    text.nfc().map(|letter| if letter == NO_BREAK_SPACE { ' ' } else { letter }).collect()
+    let mut plain = String::new();
+    for letter in text.chars() {
+        match is_variant(letter) {
+            true => plain.extend(letter.nfkc()),
+            false => plain.push(letter),
+        }
+    }
+    plain.nfc().collect()
 }
 
 /// The order of two [`canonical`] texts, whatever their letter case.

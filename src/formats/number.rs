@@ -74,7 +74,13 @@ impl Notation {
     }
 
     fn read_slowly(self, cell: &[u8]) -> Spelled {
+        const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
         let mut room = [0; 64];
+        // Tables copied from the web are padded with it.
+        let cell =
+            cell.strip_prefix(NO_BREAK_SPACE).filter(|rest| !rest.is_empty()).unwrap_or(cell);
+        let cell =
+            cell.strip_suffix(NO_BREAK_SPACE).filter(|rest| !rest.is_empty()).unwrap_or(cell);
         if cell.is_empty() {
             return Spelled::Empty;
         } else if cell.eq_ignore_ascii_case(b"true") || cell.eq_ignore_ascii_case(b"false") {

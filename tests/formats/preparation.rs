@@ -193,6 +193,10 @@ fn spellings_that_look_alike_are_one_and_case_is_decided() {
     let distinct = read_with(text, &with(Case::Distinct)).unwrap();
     assert_eq!(names(&distinct), "k=CAF\u{c9} k=caf\u{e9} k=tea");
     assert_eq!(distinct.classes().unwrap().labels().len(), 3);
+    assert_eq!(
+        names(&read("k,y\n\u{ff58}2,a\nx2,b\nx\u{b2},a\nx2,b\n").unwrap()),
+        "k=x2 k=x\u{b2}"
+    );
     assert_asks(read("a 1:1\nA 1:2\n"), "case");
 
     let trained = smo::train(&same, &Params::default()).unwrap();
@@ -242,6 +246,8 @@ fn tables_of_text_keep_their_header_their_rows_and_their_delimiter() {
     }
     let spaced = "x;z;y\n1 234,5;-12\u{a0}000;a\n7;1\u{202f}000\u{202f}000;b\n";
     assert_eq!(values(&read(spaced).unwrap()), [1234.5, -12e3, 7.0, 1e6]);
+    assert_eq!(values(&read("x,y\n\u{a0}1.5,a\n2\u{a0},b\n").unwrap()), [1.5, 2.0]);
+    assert_refused(read("id,x,y\n1,2,3\n2,4,5\nTotal,6,8\n"), "line 4, column 1 (id) is \"Total\"");
     assert_refused(read("x;y\n12 34;a\n5;b\n6;b\n"), "is not a number");
 }
 

@@ -20,12 +20,14 @@ mod sample;
 mod sparse;
 mod table;
 mod targets;
+mod trained;
 
 pub use content::Content;
 pub use kept::Kept;
 pub use options::{DataFormat, LabelColumn, Labels, Missing, ReadOptions};
 use sparse::SparseReader;
 use table::TableReader;
+use trained::{is_from_text, trained_names, trained_width};
 
 use super::lines::Lines;
 use super::place::Place;
@@ -224,25 +226,6 @@ impl<'a> Reader<'a> {
             _ => Ok(data),
         }
     }
-}
-
-/// Whether a model's columns are the indices of LIBSVM text, and not those of a table.
-fn is_from_text(model: &ModelParts) -> bool {
-    model.vectors.is_sparse() && model.schema.preparation.is_none()
-}
-
-/// The names of a model's columns in a table; none if it had no header.
-fn trained_names(model: &ModelParts) -> Vec<&String> {
-    match &model.schema.preparation {
-        Some(preparation) if !preparation.has_header => Vec::new(),
-        Some(preparation) => preparation.columns.iter().map(|column| &column.name).collect(),
-        None => model.schema.feature_names.iter().collect(),
-    }
-}
-
-/// The number of a model's columns in a table.
-fn trained_width(model: &ModelParts) -> usize {
-    model.schema.preparation.as_ref().map_or(model.vectors.features(), |p| p.columns.len())
 }
 
 fn no_data() -> Error {

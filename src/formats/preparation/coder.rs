@@ -71,9 +71,7 @@ impl Coder {
                 return gaps.admit(cell, place);
             }
             Encoding::Texts(_) => {}
-            Encoding::Codes(_) if notation.read(cell) == Spelled::Text => {
-                return Ok(Preparation::UNSEEN);
-            }
+            Encoding::Codes(_) if notation.read(cell) == Spelled::Text => {}
             _ => return Err(place.fault(not_a_number()).settled_by(&["gaps"])),
         }
         let (spellings, codes) = &mut **seen.recent.get_or_insert_default();

@@ -1,6 +1,6 @@
 //! What a column is, to judge by all its cells: numbers, categories, of no help, or ambiguous.
 
-use super::survey::{Asked, Tally};
+use super::survey::{Asked, Tally, spelling};
 use crate::data::Treatment;
 use crate::error::{Error, Result};
 use crate::formats::number::{self, Notation, Spelled};
@@ -30,6 +30,9 @@ impl<V: ExactSizeIterator<Item = f64> + Clone> Evidence<'_, V> {
         let numbers = self.values.len() - gaps - texts;
         let is_free = asked == Asked::Nothing;
         let spellings = self.tally.spellings.as_ref().map_or(0, |spellings| spellings.len());
+        if let Some(error) = self.total().filter(|_| is_first && is_free) {
+            return Ok(Verdict::Ambiguous(error));
+        }
         Ok(match (numbers, texts) {
             (0, 0) if is_free => Verdict::LeftOut(Treatment::Empty),
             _ if asked == Asked::Categories => Verdict::Categories,
@@ -50,6 +53,24 @@ impl<V: ExactSizeIterator<Item = f64> + Clone> Evidence<'_, V> {
 
     fn spellings(&self) -> impl Iterator<Item = (&[u8], usize)> + Clone {
         self.tally.spellings.iter().flat_map(|spellings| spellings.iter())
+    }
+
+    /// The error, if the last row is a spreadsheet's total. As an id, that word would go unseen.
+    fn total(&self) -> Option<Error> {
+        const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+        let (cell, line) = self.spellings().last()?;
+        let word = cell.strip_suffix(b":").unwrap_or(cell);
+        WORDS.iter().find(|usual| usual.as_bytes().eq_ignore_ascii_case(word))?;
+        let newest = Some(self.spellings().count() - 1);
+        let first =
+            self.values.clone().position(|value| value.is_nan() && spelling(value) == newest)?;
+        (first + 1 == self.values.len()).then(|| {
+            let cause = format!(
+                "is {}, so the last row seems to sum up the others; remove it",
+                quoted(cell)
+            );
+            self.place.on(line).fault(cause).settled_by(&["columns", "ignore"])
+        })
     }
 
     fn is_id(&self, is_first: bool) -> Result<bool> {

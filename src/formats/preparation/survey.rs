@@ -48,7 +48,7 @@ fn placeholder(spelling: u32) -> f64 {
     f64::from_bits(f64::NAN.to_bits() | u64::from(spelling + 1))
 }
 
-fn spelling(value: f64) -> Option<usize> {
+pub(super) fn spelling(value: f64) -> Option<usize> {
     (value.to_bits() as u32 as usize).checked_sub(1)
 }
 
@@ -65,7 +65,7 @@ impl Survey {
         if self.rules.gaps.include(cell, self.rules.notation) {
             tally.gaps += 1;
             return self.rules.gaps.admit(cell, place.on(line));
-        } else if tally.texts == 0 && column % 256 == 0 {
+        } else if tally.spellings.is_none() {
             limits::check_spare(0)?;
         }
         tally.texts += 1;

@@ -76,7 +76,7 @@ impl Header {
         };
         match fields(text).count() {
             found if found == count => Ok(self.optional(key)?.unwrap_or_default()),
-            found => Err(Error::model(format!(
+            found => Err(Place::line(*line).blame(format!(
                 "line {line}: {key} has {}, {count} expected",
                 counted(found, "value")
             ))),

@@ -59,7 +59,7 @@ fn processor_seconds() -> f64 {
 fn time(name: &str, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     let unpacked = MultiGzDecoder::new(bytes).read_to_end(&mut Vec::new());
     let megabytes = unpacked.unwrap_or(bytes.len()) as f64 / 1e6;
-    let options = ReadOptions { labels: Labels::Optional, ..ReadOptions::default() };
+    let options = ReadOptions { labels: Labels::Numbers, ..ReadOptions::default() };
     let mut best = f64::INFINITY;
     for _ in 0..5 {
         let start = processor_seconds();

@@ -77,6 +77,7 @@ impl PlainRows {
             };
             let length = if let Role::Feature(feature) = *role
                 && self.is_direct
+                && !rest.first().is_some_and(u8::is_ascii_alphabetic)
                 && let Some((number, length)) = leading_number(rest)
                 && rest.get(length).is_none_or(ends)
             {
@@ -87,7 +88,7 @@ impl PlainRows {
                 let cell = start..start + rest.iter().position(ends).unwrap_or(rest.len());
                 let spelled = || self.notation.read(line[cell.clone()].trim_ascii());
                 match *role {
-                    Role::Feature(feature) => match spelled() {
+                    Role::Feature(feature) if !is_word(&line[cell.clone()]) => match spelled() {
                         Spelled::Number(number) => row[feature as usize] = number,
                         _ => self.others.push((column, cell.clone())),
                     },
@@ -112,4 +113,12 @@ impl PlainRows {
         let is_bare = line.iter().all(|byte| is_empty(byte) || *byte == b'"');
         (!is_bare && rest.iter().all(is_empty)).then_some(&self.others)
     }
+}
+
+/// Whether a cell is text at a glance. Only `true` and `false` are numbers that start with a letter.
+#[inline]
+fn is_word(cell: &[u8]) -> bool {
+    cell.first().is_some_and(|first| {
+        first.is_ascii_alphabetic() && (cell.len() < 4 || !b"tTfF".contains(first))
+    })
 }

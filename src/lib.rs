@@ -65,7 +65,8 @@ pub use kernel::Kernel;
 #[doc(hidden)]
 pub use kernel::probe::single_precision_sums;
 pub use model::{
-    Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task, pairs,
+    Calibration, Decision, Hyperplane, Model, ModelParts, Prediction, Sigmoid, Summary, Task,
+    Violations, pairs,
 };
 pub use train::{Classic, KernelKind, Params, train, train_from, train_with};
 pub use tune::{

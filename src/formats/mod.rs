@@ -31,9 +31,7 @@ pub use data::{
 };
 #[cfg(feature = "libsvm")]
 pub(crate) use in_place::write_in_place;
-#[cfg(feature = "libsvm")]
-pub(crate) use model::LibsvmArrays;
-pub use model::ModelFormat;
+pub use model::{LibsvmArrays, ModelFormat};
 pub use predictions::{PredictionStyle, PredictionWriter, csv_cell};
 pub use source::Source;
 

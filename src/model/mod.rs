@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod inspect;
+mod optimality;
 mod parts;
 mod probability;
 mod vote;
@@ -10,6 +11,7 @@ use std::sync::{Mutex, OnceLock};
 
 use evaluate::{Evaluator, Needed};
 pub(crate) use inspect::Training;
+pub use optimality::Violations;
 pub use parts::{Decision, ModelParts, Summary, Task};
 pub use probability::{Calibration, Sigmoid};
 pub(crate) use probability::{couple, usual_probability};

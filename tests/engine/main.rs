@@ -34,3 +34,4 @@ mod starts;
 mod suggestions;
 mod threads;
 mod validation;
+mod violations;

@@ -7,13 +7,17 @@ use crate::model::{Calibration, Decision, ModelParts, Sigmoid, Task, pair_count,
 /// The arrays of LIBSVM's `svm_model` with these names, in its signs: a classifier's decision
 /// values are positive for the earlier class.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct LibsvmArrays {
+pub struct LibsvmArrays {
     /// A row of one value per support vector: k - 1 rows for k classes, and one for other tasks.
     /// The pair (i, j) keeps class i's coefficients in row j - 1, and class j's in row i.
     pub sv_coef: Vec<Vec<f64>>,
+    /// The offset of each decision function.
     pub rho: Vec<f64>,
+    /// The slope of each pair's sigmoid, or the scale of a regression's errors.
     pub prob_a: Option<Vec<f64>>,
+    /// The offset of each pair's sigmoid.
     pub prob_b: Option<Vec<f64>>,
+    /// The marks of one-class probabilities.
     pub prob_density_marks: Option<Vec<f64>>,
 }
 

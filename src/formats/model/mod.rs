@@ -9,7 +9,7 @@ mod preparation;
 use std::io::Write;
 use std::path::Path;
 
-pub(crate) use arrays::LibsvmArrays;
+pub use arrays::LibsvmArrays;
 
 use super::lines::Lines;
 use super::sink::InMemory;

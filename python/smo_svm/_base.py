@@ -250,3 +250,7 @@ class BaseSVM(BaseEstimator):
     def save(self, path: str | PathLike[str], format: Literal["smo", "libsvm"] = "smo") -> None:
         """Writes a model file, which `smo_svm.load`, the C library and the command line read."""
         self._named_model().save(path, format)
+
+    def to_c_header(self, path: str | PathLike[str] | None = None, *, name: str = "model") -> str:
+        """The model as a C99 header with the function `<name>_predict`, also written to `path`."""
+        return self._named_model().c_header(name, path)

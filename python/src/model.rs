@@ -1,11 +1,12 @@
 //! A trained model: what it holds, and what it predicts.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use smo::formats::{LibsvmArrays, ModelFormat};
+use smo::formats::{AtomicFile, CHeader, LibsvmArrays, ModelFormat};
 use smo::{Control, Kernel, KernelKind, Label, Prediction, Rows, Summary};
 
 use crate::errors::exception;
@@ -202,6 +203,18 @@ impl Model {
     fn save(&self, py: Python, path: PathBuf, format: &str) -> PyResult<()> {
         let format = named(&FORMATS, format)?;
         py.detach(|| self.0.save_as(path, format)).map_err(exception)
+    }
+
+    /// The text of a C header, which is also written to `path` if there is one.
+    fn c_header(&self, name: &str, path: Option<PathBuf>) -> PyResult<String> {
+        let mut text = Vec::new();
+        CHeader::new(&self.0, name).map_err(exception)?.write(&mut text)?;
+        if let Some(path) = path {
+            let mut file = AtomicFile::create(path).map_err(exception)?;
+            file.write_all(&text)?;
+            file.commit().map_err(exception)?;
+        }
+        Ok(String::from_utf8(text)?)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, (Bound<'py, PyBytes>,))> {

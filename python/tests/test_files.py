@@ -1,4 +1,7 @@
-"""Model files, and models from scikit-learn."""
+"""Model files, C headers and models from scikit-learn."""
+
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -116,3 +119,44 @@ def test_what_cannot_be_converted_is_refused():
         from_sklearn(svm.SVC(kernel=lambda a, b: a @ b.T).fit(X, y))
     with pytest.raises(NotFittedError):
         from_sklearn(svm.SVC())
+
+
+PROGRAM = """
+#include <stdio.h>
+#include "svm.h"
+int main(void) {
+    double x[SVM_FEATURES];
+    while (fread(x, sizeof x, 1, stdin) == 1)
+#if SVM_CLASSES
+        puts(svm_predict_label(x));
+#else
+        printf("%.17g\\n", (double)svm_predict(x));
+#endif
+}
+"""
+
+
+def predictions_in_c(model, X, folder):
+    assert model.to_c_header(folder / "svm.h", name="svm") == (folder / "svm.h").read_text()
+    (folder / "main.c").write_text(PROGRAM)
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", "main.c", "-lm"], cwd=folder, check=True)
+    return subprocess.check_output([folder / "a.out"], input=X.tobytes()).decode().split()
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_c_program_predicts_the_same(name, tmp_path):
+    X, y = problem(name, 3)
+    y = np.array(["low", "mid", "top"])[y] if "SVC" in name else y
+    rows = 2 * X[::-1] + 0.1
+    ours = getattr(smo_svm, name)().fit(X, y)
+    theirs = make_pipeline(StandardScaler(), getattr(svm, name)()).fit(X, y)
+    for model, original in [(ours, ours), (from_sklearn(theirs), theirs)]:
+        got, wanted = predictions_in_c(model, rows, tmp_path), original.predict(rows)
+        assert np.array(got, wanted.dtype).tolist() == pytest.approx(wanted.tolist(), abs=1e-9)
+
+
+def test_a_header_needs_a_name_that_c_takes(tmp_path):
+    with pytest.raises(ValueError, match="C name"):
+        SVC().fit(*classes()).to_c_header(tmp_path / "svm.h", name="my model")
+    assert not list(tmp_path.iterdir())

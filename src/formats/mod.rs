@@ -11,6 +11,7 @@
 //! ```
 
 mod atomic;
+mod c_header;
 mod data;
 mod decimal;
 mod entries;
@@ -26,6 +27,7 @@ mod sink;
 mod source;
 
 pub use atomic::AtomicFile;
+pub use c_header::CHeader;
 pub use data::{
     Batches, Content, DataFormat, Kept, LabelColumn, Labels, Missing, ReadOptions, read_dataset,
 };

@@ -1,72 +1,25 @@
-//! A model as one self-contained C99 header.
+//! The tables and functions of a C header.
 //!
 //! The user's text enters only through [`string`], or as the name of a category's constant.
 
 use std::io::{self, Write};
 
-use smo::{Encoding, Error, Kernel, Model, Preparation, Row, Task};
-
 use super::categories;
-
-/// The header takes a dense row, and scales it through a dense table.
-const MOST_FEATURES: usize = 10_000_000;
-/// Prediction keeps a value for each pair of classes on the stack: 255 KiB at this limit.
-const MOST_CLASSES: usize = 256;
-
-/// Refuses a model that is too large for a header.
-pub fn check(model: &Model) -> smo::Result<()> {
-    let sizes = [
-        (model.features(), MOST_FEATURES, "features"),
-        (model.classes().len(), MOST_CLASSES, "classes"),
-    ];
-    match sizes.into_iter().find(|(count, most, _)| count > most) {
-        Some((count, most, things)) => Err(Error::Limit(format!(
-            "the model has {count} {things}, and a C header holds at most {most}"
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// Writes the header. `name` is a C identifier, with which every name in it starts.
-pub fn write(model: &Model, name: &str, out: &mut dyn Write) -> io::Result<()> {
-    let mut header = Header { name, out };
-    let ending = match model.parts().task {
-        Task::CSvc | Task::NuSvc => include_str!("c/classify.h.in"),
-        Task::OneClass => include_str!("c/one_class.h.in"),
-        Task::EpsilonSvr | Task::NuSvr => include_str!("c/regress.h.in"),
-    };
-    let sums = Sums::of(model);
-    let preparation = model.parts().schema.preparation.as_ref();
-    header.code(&format!(
-        include_str!("c/opening.h.in"),
-        features = preparation.map_or(model.features(), |preparation| preparation.columns.len()),
-        width = model.features(),
-        classes = model.classes().len(),
-        decisions = sums.offsets.len(),
-        vectors = sums.vectors.len(),
-    ))?;
-    header.names(model)?;
-    if let Some(preparation) = preparation {
-        header.preparation(preparation, &model.parts().schema.feature_names)?;
-    }
-    header.input(model)?;
-    header.kernel(model, &sums.vectors)?;
-    header.decisions(&sums)?;
-    header.code(ending)?;
-    header.code("\n#endif\n")
-}
+use crate::data::{Encoding, Preparation, Row};
+use crate::kernel::Kernel;
+use crate::model::Model;
 
 /// Every decision function as a weighted sum of kernel values, arranged by vector.
-struct Sums {
+pub(super) struct Sums {
     /// The entries of each vector that are not zero.
-    vectors: Vec<Vec<(u32, f64)>>,
+    pub vectors: Vec<Vec<(u32, f64)>>,
     /// For each vector, the decision functions that use it, with its coefficient in each.
     terms: Vec<Vec<(u32, f64)>>,
-    offsets: Vec<f64>,
+    pub offsets: Vec<f64>,
 }
 
 impl Sums {
-    fn of(model: &Model) -> Self {
+    pub fn of(model: &Model) -> Self {
         // A linear model needs only its weights, which already hold its scaling.
         if let Some(planes) = model.hyperplanes() {
             return Self {
@@ -91,14 +44,14 @@ impl Sums {
     }
 }
 
-struct Header<'a> {
-    name: &'a str,
-    out: &'a mut dyn Write,
+pub(super) struct Code<'a> {
+    pub name: &'a str,
+    pub out: &'a mut dyn Write,
 }
 
-impl Header<'_> {
+impl Code<'_> {
     /// Writes our own C, with `$name` and `$NAME` filled in.
-    fn code(&mut self, code: &str) -> io::Result<()> {
+    pub fn code(&mut self, code: &str) -> io::Result<()> {
         let code = code.replace("$NAME", &self.name.to_ascii_uppercase());
         (self.out).write_all(code.replace("$name", self.name).as_bytes())
     }
@@ -146,7 +99,7 @@ impl Header<'_> {
         self.numbers(&format!("{name}_value"), values)
     }
 
-    fn names(&mut self, model: &Model) -> io::Result<()> {
+    pub fn names(&mut self, model: &Model) -> io::Result<()> {
         let schema = &model.parts().schema;
         let features: Vec<&String> = match &schema.preparation {
             Some(preparation) => preparation.columns.iter().map(|column| &column.name).collect(),
@@ -166,7 +119,7 @@ impl Header<'_> {
     }
 
     /// Writes the categories' constants and `$name_prepared`, which gives a feature before scaling.
-    fn preparation(&mut self, preparation: &Preparation, names: &[String]) -> io::Result<()> {
+    pub fn preparation(&mut self, preparation: &Preparation, names: &[String]) -> io::Result<()> {
         self.code(
             "\n/* What x holds for a gap, for a category that training never saw, and for each that it did. */\n\
              #define $NAME_GAP ((double)NAN)\n#define $NAME_UNSEEN HUGE_VAL\n",
@@ -193,7 +146,7 @@ impl Header<'_> {
     }
 
     /// Writes `$name_input`, which gives a feature as the vectors hold it.
-    fn input(&mut self, model: &Model) -> io::Result<()> {
+    pub fn input(&mut self, model: &Model) -> io::Result<()> {
         let parts = model.parts();
         self.code("\n")?;
         let given =
@@ -215,7 +168,7 @@ impl Header<'_> {
     }
 
     /// Writes `$name_kernel`, the kernel value of a row and one vector.
-    fn kernel(&mut self, model: &Model, vectors: &[Vec<(u32, f64)>]) -> io::Result<()> {
+    pub fn kernel(&mut self, model: &Model, vectors: &[Vec<(u32, f64)>]) -> io::Result<()> {
         let (kernel, features) = (model.parts().kernel, model.features());
         let stored: usize = vectors.iter().map(Vec::len).sum();
         let sparse = 2 * stored < vectors.len() * features;
@@ -248,7 +201,7 @@ impl Header<'_> {
         ))
     }
 
-    fn decisions(&mut self, sums: &Sums) -> io::Result<()> {
+    pub fn decisions(&mut self, sums: &Sums) -> io::Result<()> {
         self.lists("term", &sums.terms)?;
         self.numbers("b", sums.offsets.iter().copied())?;
         self.code(include_str!("c/decisions.h.in"))

@@ -1,11 +1,9 @@
 //! `smo export`
 
-mod categories;
-mod header;
-
 use std::path::PathBuf;
 
 use clap::Args;
+use smo::formats::CHeader;
 
 use crate::destination::{self, Kind};
 use crate::{input, output};
@@ -34,16 +32,11 @@ impl Export {
     pub fn run(self) -> smo::Result<()> {
         destination::check(self.output.as_deref(), Kind::Header, &[&self.model])?;
         let model = input::model(&self.model)?;
-        header::check(&model)?;
-        let write = |out: &mut dyn std::io::Write| header::write(&model, &self.name, out);
-        output::write(self.output.as_deref(), write)
+        let header = CHeader::new(&model, &self.name)?;
+        output::write(self.output.as_deref(), |out| header.write(out))
     }
 }
 
-fn identifier(text: &str) -> Result<String, &'static str> {
-    let starts_well = text.starts_with(|c: char| c.is_ascii_alphabetic());
-    match starts_well && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        true => Ok(text.into()),
-        false => Err("a C name is an ASCII letter, then letters, digits and underscores"),
-    }
+fn identifier(text: &str) -> smo::Result<String> {
+    CHeader::check_name(text).map(|()| text.into())
 }

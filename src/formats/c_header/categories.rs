@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use smo::{Encoding, Preparation};
+use crate::data::{Encoding, Preparation};
 
 /// A category as a constant.
 pub struct Constant {

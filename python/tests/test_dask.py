@@ -4,8 +4,10 @@ import os
 
 import dask
 import dask.array as da
+import dask.dataframe as dd
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from distributed import Client, LocalCluster
@@ -136,6 +138,20 @@ def test_sparse_blocks_and_unknown_lengths(client):
     filtered = SVC(tol=1e-6).fit(rows[is_late], labels[is_late])
     for model in (sparse, filtered):
         assert_allclose(model.decision_function(X), wanted, atol=1e-4)
+
+
+def test_data_frames_keep_their_names(client):
+    X, y = classes(rows=1000)
+    names = list("abcdef")
+    table = pd.DataFrame(X, columns=names).assign(label=np.array(["no", "yes"])[y])
+    frame = dd.from_pandas(table, npartitions=3)
+    model = SVC(tol=1e-6).fit(frame[names], frame["label"])
+    local = smo_svm.SVC(tol=1e-6).fit(table[names], table["label"])
+    assert list(model.feature_names_in_) == names
+    assert_array_equal(model.predict(frame[names]).compute(), local.predict(table[names]))
+    assert model.score(frame[names], frame["label"]) == local.score(table[names], table["label"])
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[names[::-1]])
 
 
 def test_bad_input_is_refused(client):

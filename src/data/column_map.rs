@@ -53,3 +53,11 @@ impl<V: Copy> ColumnMap<V> {
         (0..).zip(self.near.iter().copied()).chain(far)
     }
 }
+
+impl ColumnMap<f64> {
+    /// Adds `other`, which was made for the same rows.
+    pub fn add(&mut self, other: &Self) {
+        self.near.iter_mut().zip(&other.near).for_each(|(sum, value)| *sum += value);
+        other.far.iter().for_each(|(&column, value)| *self.at(column) += value);
+    }
+}

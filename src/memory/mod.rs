@@ -11,11 +11,13 @@
 mod block;
 mod buffer;
 mod few;
+mod prefetch;
 mod room;
 mod scratch;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use few::Few;
+pub(crate) use prefetch::prefetch;
 pub(crate) use room::has_room;
 pub(crate) use scratch::{Footprint, Scratch, claim, guarded, is_scarce};
 

@@ -19,10 +19,35 @@ pub(super) struct Factor {
 impl Factor {
     /// `None` if the block is far from positive definite, as a sigmoid kernel's can be.
     pub fn of_block(matrix: &SubmatrixF64, places: &[Place], threads: Threads) -> Option<Self> {
+        Self::of(places.len(), |rows| matrix.block(places, rows, threads), threads)
+    }
+
+    /// That of the symmetric matrix with `value(i, j)` for each j up to i.
+    pub fn of_lower_triangle(
+        size: usize,
+        value: impl Fn(usize, usize) -> f64,
+        threads: Threads,
+    ) -> Option<Self> {
+        let write = |rows: &mut MatrixBuffer<f64>| {
+            rows.reuse(size * size);
+            for (i, row) in rows.chunks_exact_mut(size).enumerate() {
+                (0..=i).for_each(|j| row[j] = value(i, j));
+            }
+            size
+        };
+        Self::of(size, write, threads)
+    }
+
+    /// `write` writes the matrix, and returns the stride of its rows.
+    fn of(
+        size: usize,
+        write: impl Fn(&mut MatrixBuffer<f64>) -> usize,
+        threads: Threads,
+    ) -> Option<Self> {
         let mut factor = Self { rows: MatrixBuffer::default(), stride: 0 };
         for roundings in [2.0, 200.0, 2e4] {
-            factor.stride = matrix.block(places, &mut factor.rows, threads);
-            if factor.decompose(roundings * f64::EPSILON * places.len() as f64, threads) {
+            factor.stride = write(&mut factor.rows);
+            if factor.decompose(roundings * f64::EPSILON * size as f64, threads) {
                 return Some(factor);
             }
         }

@@ -81,6 +81,15 @@ impl Variable {
         step
     }
 
+    /// Has `variables` take up `excess` in turn, the free ones first.
+    pub fn share_out(variables: &mut [Self], mut excess: f64) {
+        for only_free in [true, false] {
+            for variable in variables.iter_mut().filter(|v| v.is_free() || !only_free) {
+                variable.take_up(&mut excess);
+            }
+        }
+    }
+
     /// Moves by `step`, landing exactly on a bound that is passed or missed only by rounding.
     #[inline(always)]
     pub fn advance(&mut self, step: f64) {
@@ -164,12 +173,8 @@ impl Dual {
                 // One that rounding left just short of its bound would take a step of its own.
                 variable.advance(if wish / bound > 1.0 - 1e-9 { bound } else { wish });
             }
-            let mut excess = total - group.iter().map(|variable| variable.beta).sum::<f64>();
-            for only_free in [true, false] {
-                for variable in group.iter_mut().filter(|v| v.is_free() || !only_free) {
-                    variable.take_up(&mut excess);
-                }
-            }
+            let excess = total - group.iter().map(|variable| variable.beta).sum::<f64>();
+            Variable::share_out(group, excess);
         }
     }
 

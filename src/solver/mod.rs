@@ -7,6 +7,7 @@ mod active_set;
 mod check;
 mod cholesky;
 mod dual;
+mod linear;
 mod momentum;
 mod newton;
 mod options;
@@ -26,6 +27,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use check::Checker;
 pub(crate) use dual::{Dual, Variable, kkt_gap};
+pub(crate) use linear::solve_by_shape;
 pub(crate) use options::{Patience, SolverOptions, Unit};
 pub(crate) use patience::THIN_MARGIN;
 use progress::Progress;
@@ -63,7 +65,8 @@ pub(crate) fn solve(
     let mut in_f32 = SubmatrixF32::new(cache, &rows, threads);
     let progress = Progress::new(threads.control);
     let mut checker = Checker::new(in_f64, options.tolerance, &progress, threads);
-    if let Some(sums) = &sums {
+    // Linear sums are never screened, so their check keeps nothing.
+    if let Some(sums) = sums.as_ref().filter(|_| !gram.is_linear()) {
         checker.enter(dual, sums);
     }
     let is_checked = sums.is_some();

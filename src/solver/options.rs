@@ -10,6 +10,17 @@ pub(crate) struct SolverOptions {
     pub max_steps: u64,
 }
 
+impl SolverOptions {
+    /// What is left of these after so many `steps`, and so much `work`.
+    pub(super) fn after(&self, steps: u64, work: f64) -> Self {
+        let patience = match self.patience {
+            Patience::Work(most) => Patience::Work(most - work),
+            patience => patience,
+        };
+        Self { patience, max_steps: self.max_steps.saturating_sub(steps), ..*self }
+    }
+}
+
 /// What the tolerance is a share of.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Unit {
@@ -30,4 +41,10 @@ pub(crate) enum Patience {
     WideMargin,
     /// As `Full`, for at most this many multiply-adds.
     Work(f64),
+}
+
+impl Patience {
+    pub(super) fn is_spent(self, work: f64) -> bool {
+        matches!(self, Self::Work(most) if work > most)
+    }
 }

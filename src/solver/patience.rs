@@ -62,7 +62,7 @@ impl Review {
     ) -> bool {
         if self.steps_left(effort.steps) == 0
             || effort.worth > MOST_STEPS + STEPS_PER_VARIABLE * dual.variables.len() as u64
-            || matches!(self.patience, Patience::Work(most) if effort.work > most)
+            || self.patience.is_spent(effort.work)
         {
             return true;
         } else if effort.work < self.due * (FIRST_REVIEW + PASSES_TO_REVIEW * effort.pass) {

@@ -26,13 +26,22 @@ impl<'a> Progress<'a> {
         if self.control.progress.is_none() {
             return;
         }
-        let mut closed = 0.0;
-        if joined == 1.0 && gap > goal {
-            let first_gap = self.first_gap.get().max(gap);
-            self.first_gap.set(first_gap);
-            closed = (first_gap / gap).ln() / (first_gap / goal).ln();
-        }
+        let closed = if joined == 1.0 { self.closed(gap, goal) } else { 0.0 };
         self.reach(JOINING * joined * joined + CLOSING * closed);
+    }
+
+    /// For a method that has all rows from the start.
+    pub fn closing(&self, gap: f64, goal: f64) {
+        self.reach(self.closed(gap, goal));
+    }
+
+    fn closed(&self, gap: f64, goal: f64) -> f64 {
+        if gap <= goal {
+            return 0.0;
+        }
+        let first_gap = self.first_gap.get().max(gap);
+        self.first_gap.set(first_gap);
+        (first_gap / gap).ln() / (first_gap / goal).ln()
     }
 
     /// Notes that this `share` of a pass over all rows and all support vectors has been made.

@@ -150,7 +150,7 @@ fn nu_svc(
 }
 
 pub(super) fn kernel_scale(space: &FeatureSpace, examples: &[Example]) -> KernelScale {
-    KernelScale::of(&space.gram, &Vec::from_iter(examples.iter().map(|example| example.id)))
+    KernelScale::of(space.gram, &Vec::from_iter(examples.iter().map(|example| example.id)))
 }
 
 /// Fits at rising C, each of which starts from the last.

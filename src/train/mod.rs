@@ -79,9 +79,16 @@ fn fit(
     let plan = Plan { set, params, groups: &groups };
     let folds = plan.deal(draw_folds)?;
     let fit = Threads::run(control, set.work(), set.data.rows().footprint(), |threads| {
-        set.in_space(params, &groups, Passes::of(params), threads, |space| {
-            plan.assemble(space, &plan.solve(space, &folds, None, threads)?)
-        })
+        set.in_space_then(
+            params,
+            &groups,
+            Passes::of(params),
+            threads,
+            |space| plan.solve(space, &folds, None, threads),
+            |kernel, scaling, vectors, parts: Vec<_>| {
+                plan.assemble_from(kernel, scaling, vectors, &parts)
+            },
+        )
     })?;
     control.report(1.0);
     Ok(fit)

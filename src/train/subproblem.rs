@@ -86,7 +86,7 @@ impl<'a> Subproblem<'a> {
         betas
     }
 
-    /// See [`solver::solve`].
+    /// See [`solver::solve_by_shape`].
     pub fn solve(
         &mut self,
         space: &FeatureSpace,
@@ -95,7 +95,8 @@ impl<'a> Subproblem<'a> {
         threads: Threads,
     ) -> Result<Machine> {
         let options = self.options(patience);
-        let solution = solver::solve(&space.cache, &mut self.dual, sums, &options, threads)?;
+        let solution =
+            solver::solve_by_shape(&space.cache, &mut self.dual, sums, &options, threads)?;
         Ok(self.machine(solution))
     }
 

@@ -9,9 +9,9 @@ use super::example::{Example, greatest_nu};
 use super::params::{KernelKind, Params};
 use super::precomputed::Precomputed;
 use super::space::FeatureSpace;
-use crate::data::{Classes, Dataset, Label, Scaling};
+use crate::data::{Classes, Dataset, Label, Rows, Scaling};
 use crate::error::{Error, Result};
-use crate::kernel::{CacheMemory, Coordinates, Gram, KernelCache};
+use crate::kernel::{CacheMemory, Coordinates, Gram, Kernel, KernelCache};
 use crate::memory::{self, Buffer};
 use crate::model::{Model, Task, pairs};
 use crate::threads::Threads;
@@ -197,6 +197,20 @@ impl<'a> TrainingSet<'a> {
         threads: Threads,
         job: impl FnOnce(&FeatureSpace) -> Result<R>,
     ) -> Result<R> {
+        self.in_space_then(params, groups, passes, threads, job, |_, _, _, result| Ok(result))
+    }
+
+    /// [`TrainingSet::in_space`], and `then` with what a model keeps of the space. By then the rest
+    /// has given its memory back.
+    pub fn in_space_then<R, S>(
+        &self,
+        params: &Params,
+        groups: &[Group],
+        passes: Passes,
+        threads: Threads,
+        job: impl FnOnce(&FeatureSpace) -> Result<R>,
+        then: impl FnOnce(Kernel, Option<&Scaling>, &Rows, R) -> Result<S>,
+    ) -> Result<S> {
         let ids = groups.iter().flat_map(|group| &group.ids).copied();
         let scaling = Scaling::fit(params.scale, self.data, ids);
         let scaled = scaling.as_ref().map(|s| s.apply(self.data.rows())).transpose()?;
@@ -213,22 +227,27 @@ impl<'a> TrainingSet<'a> {
         let vectors = markers.as_ref().unwrap_or(rows);
         let [rows, sources] = averaged.as_ref().map_or([rows, vectors], |both| both.each_ref());
         let kernel = params.kernel_on(rows);
-        let (coordinates, duplicates) =
-            threads.both(|| Coordinates::new(kernel, rows), || Duplicates::find(rows));
-        let gram = &Gram::new(&coordinates, rows, sources, threads)?;
-        let mut cache = KernelCache::new(gram, self.cache_memory.clone());
-        let repeats = !matches!(passes, Passes::One);
-        if repeats || groups.len() > 2 {
-            let mut lists: Vec<Vec<u32>> = groups.iter().map(|group| group.ids.clone()).collect();
-            if lists.len() == 2 {
-                lists = vec![lists.concat()];
+        let scaling = scaling.as_ref();
+        let result = {
+            let (coordinates, duplicates) =
+                threads.both(|| Coordinates::new(kernel, rows), || Duplicates::find(rows));
+            let gram = &Gram::new(&coordinates, rows, sources, threads)?;
+            let mut cache = KernelCache::new(gram, self.cache_memory.clone());
+            let repeats = !matches!(passes, Passes::One);
+            if repeats || groups.len() > 2 {
+                let mut lists: Vec<Vec<u32>> =
+                    groups.iter().map(|group| group.ids.clone()).collect();
+                if lists.len() == 2 {
+                    lists = vec![lists.concat()];
+                }
+                if let Passes::Folds(fold_of) = passes {
+                    // A fold then skips one stretch of each stored row.
+                    lists.iter_mut().for_each(|ids| ids.sort_by_key(|&id| fold_of[id as usize]));
+                }
+                cache.share(&lists, repeats, threads);
             }
-            if let Passes::Folds(fold_of) = passes {
-                // A fold then skips one stretch of each stored row.
-                lists.iter_mut().for_each(|ids| ids.sort_by_key(|&id| fold_of[id as usize]));
-            }
-            cache.share(&lists, repeats, threads);
-        }
-        job(&FeatureSpace { kernel, scaling: scaling.as_ref(), vectors, gram, cache, duplicates })
+            job(&FeatureSpace { kernel, scaling, vectors, gram, cache, duplicates })?
+        };
+        then(kernel, scaling, vectors, result)
     }
 }

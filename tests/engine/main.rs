@@ -16,6 +16,7 @@ mod hard_cases;
 mod inputs;
 mod invariance;
 mod libsvm;
+mod linear;
 mod margins;
 #[cfg(target_os = "linux")]
 mod memory;

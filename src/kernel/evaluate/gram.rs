@@ -105,8 +105,14 @@ impl<'a> Gram<'a> {
         }
     }
 
-    fn add_linear_sums(&self, terms: &Terms, queries: &[u32], sums: &mut [f64], threads: Threads) {
-        let normal = Normal::new(self.rows, &terms.ids, &terms.weights);
+    /// Adds each query's product with `normal` to its sum.
+    pub fn add_products(
+        &self,
+        normal: &Normal,
+        queries: &[u32],
+        sums: &mut [f64],
+        threads: Threads,
+    ) {
         threads.pieces(sums, piece_size(8 * self.cost()), |start, sums| {
             let mut buffer = Vec::new();
             for (sum, &query) in sums.iter_mut().zip(&queries[start..]) {
@@ -151,7 +157,8 @@ impl Matrix<f64> for Gram<'_> {
         threads: Threads,
     ) -> Result<()> {
         if self.is_linear() {
-            self.add_linear_sums(terms, queries, sums, threads);
+            let normal = Normal::new(self.rows, &terms.ids, &terms.weights);
+            self.add_products(&normal, queries, sums, threads);
             return Ok(());
         }
         if let Held::F64(points) = &self.points {

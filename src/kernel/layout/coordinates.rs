@@ -95,8 +95,8 @@ impl Coordinates {
 
     fn number_slots(&mut self, rows: &Rows) {
         let mut counts = ColumnMap::new(rows, 0u32);
-        for (column, value) in rows.stored_rows().flat_map(StoredRow::entries) {
-            *counts.at(column) += u32::from(value != 0.0);
+        for row in rows.stored_rows() {
+            row.entries().for_each(|(column, value)| *counts.at(column) += u32::from(value != 0.0));
         }
         let used: Buffer<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
         let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;

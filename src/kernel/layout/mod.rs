@@ -8,9 +8,11 @@ mod coordinates;
 mod indicators;
 mod lookup;
 mod panels;
+mod point;
 mod points;
 mod rare;
 
 pub(crate) use coordinates::Coordinates;
 pub(crate) use panels::{Panels, STRIDE_UNIT, TILE, Weights};
+pub(crate) use point::Point;
 pub(crate) use points::{F32_RANGE, Points};

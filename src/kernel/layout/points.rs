@@ -1,6 +1,7 @@
 //! Rows in some [`Coordinates`], one after another.
 
 use super::coordinates::{Coordinates, NO_SLOT};
+use super::point::Point;
 use crate::data::{Row, Rows, StoredRow};
 use crate::kernel::function::Kernel;
 use crate::kernel::vector::{Real, simd};
@@ -205,6 +206,15 @@ impl<'a, T: Real> Points<'a, T> {
 }
 
 impl Points<'_, f32> {
+    #[inline(always)]
+    pub fn point(&self, i: u32) -> Point<'_> {
+        if self.coordinates.slots.is_none() {
+            return Point::Dense(self.dense(i));
+        }
+        let bounds = &self.bounds[2 * i as usize..][..3];
+        Point::Sparse(&self.entries[bounds[0]..bounds[2]])
+    }
+
     /// Whether f32 is good enough for these points, and quick.
     pub fn suit_f32(&self) -> bool {
         let all = 0..self.len() as u32;

@@ -25,7 +25,7 @@ pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
 }
 
 #[inline(always)]
-fn dot_with<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
+pub(crate) fn dot_with<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
     let step = 4 * Vector::<T, S>::LEN;
     let (a, b) = (a.chunks_exact(step), b.chunks_exact(step));
     let rest = a.remainder().iter().zip(b.remainder());

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
+from dask.sizeof import sizeof
 from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 
@@ -81,6 +82,10 @@ class Partition:
         if self.weights is not None and (self.weights < 0).any():
             raise ValueError("sample_weight has negative values")
         self.has_classes = has_classes
+
+    def __sizeof__(self) -> int:
+        # Dask goes by this, to bring tasks to the rows and to spill them to disk.
+        return sum(sizeof(array) for array in (self.X, self.y, self.weights))
 
     def survey(self) -> Survey:
         classes, counts = np.unique(self.y if self.has_classes else [], return_counts=True)

@@ -1,11 +1,14 @@
 """The client's part of a fit on Dask: it solves for the rows that it holds, and asks for more."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import dask
 import numpy as np
-from dask.base import compute
+from dask.base import annotate, compute
 from dask.delayed import Delayed, delayed
+from distributed import futures_of
 
 from . import _native
 from ._partition import Partition, Problem, Reply, Sample
@@ -21,6 +24,19 @@ def gather(tasks: list[Delayed]) -> list[Any]:
         return list(compute(*tasks))
 
 
+def at_home(method: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+    """Calls `method` on each partition, by the worker that has it for as long as that one lives."""
+    futures = futures_of([call[0] for call in calls])
+    homes = futures[0].client.who_has(futures) if futures else {}
+    tasks = []
+    for partition, *arguments in calls:
+        # Left to itself, Dask would as soon move a partition to a worker that has the model.
+        home = list(homes.get(partition.key, ()))
+        with annotate(workers=home, allow_other_workers=True) if home else nullcontext():
+            tasks.append(delayed(method)(partition, *arguments))
+    return gather(tasks)
+
+
 class Rounds:
     """Ends when the KKT gap over all the partitions' rows is within the tolerance."""
 
@@ -32,10 +48,8 @@ class Rounds:
         self.parts = [(part, end - size, end) for part, size, end in parts if size > 0]
         self.shared = delayed(problem, traverse=False)
         share = LEAST_BATCH / ends[-1]
-        sample = delayed(Partition.first_sample)
-        self.held = Sample.joined(
-            gather([sample(part, self.shared, first, share) for part, first, _ in self.parts])
-        )
+        calls = [(part, self.shared, first, share) for part, first, _ in self.parts]
+        self.held = Sample.joined(at_home(Partition.first_sample, calls))
         self.dropped: Array = np.empty(0, np.int64)
         self.violators = np.array([end - first for _, first, end in self.parts])
         self.count, self.rows_sent = 0, len(self.held)
@@ -68,15 +82,13 @@ class Rounds:
     def _check(self) -> list[Reply]:
         # Half of a batch goes where the violators were last time.
         shares = (self.violators / self.violators.sum() + 1 / len(self.parts)) / 2
-        model, tasks = delayed(self.model, traverse=False), []
+        model, calls = delayed(self.model, traverse=False), []
         for (part, first, end), share in zip(self.parts, shares, strict=True):
             held = self.held.ids[slice(*np.searchsorted(self.held.ids, [first, end]))]
             vectors = np.flatnonzero((first <= self.support) & (self.support < end))
             support, most = (self.support[vectors], vectors), int(np.ceil(share * self._batch()))
-            tasks.append(
-                delayed(Partition.check)(part, self.shared, first, model, held, support, most)
-            )
-        replies: list[Reply] = gather(tasks)
+            calls.append((part, self.shared, first, model, held, support, most))
+        replies: list[Reply] = at_home(Partition.check, calls)
         self.violators = np.array([reply.violators for reply in replies])
         self.count += 1
         self.rows_sent += sum(len(reply.sample) for reply in replies)

@@ -26,6 +26,8 @@ def client():
     # Even without a dashboard, the scheduler serves HTTP at this address.
     options = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
+        # Or an idle worker could take over a task, and fetch its partition.
+        dask.config.set({"distributed.scheduler.work-stealing": False}),
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
@@ -95,6 +97,18 @@ def test_a_regression_reaches_the_optimum(client):
     model = SVR(epsilon=0.2).fit(da.from_array(X, (500, 2)), da.from_array(y, 1100))
     assert_optimal(model, X, y)
     assert model.score(*chunked(X, y)) == pytest.approx(smo_svm.SVR.score(model, X, y))
+
+
+def test_partitions_stay_with_their_workers(client):
+    def moved():
+        logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log)).values()
+        keys = (str(key) for log in logs for transfer in log for key in transfer["keys"])
+        return {key for key in keys if key.startswith("Partition")}
+
+    X, y = classes(rows=8000)
+    before = moved()
+    SVC().fit(da.from_array(X, (400, 6)), da.from_array(y, 400))
+    assert moved() == before
 
 
 def test_a_fit_outlives_a_worker(client, monkeypatch):

@@ -903,6 +903,8 @@ smo_status smo_model_decision(const struct smo_model *model,
 
 /**
  * The support vectors, after scaling, grouped by class. For NULL, rows that every call refuses.
+ * A large linear model from a file has each decision function's weights in their place, so go by
+ * the `count` of these rows.
  *
  * # Safety
  * The arrays live as long as `model`.

@@ -167,7 +167,7 @@ class BaseSVM(BaseEstimator):
     def _describe(self, dual_coef: Floats, intercept: Floats) -> None:
         """Takes LIBSVM's signs."""
         self.dual_coef_, self.intercept_ = dual_coef, intercept
-        self.n_support_ = np.array([dual_coef.shape[1]], np.int32)
+        self.n_support_ = np.array(self._model.support_counts, np.int32)
 
     def _signed(self, by_decision: Table) -> Table:
         """Turns the model's decision functions, along the first axis, into scikit-learn's."""

@@ -7,6 +7,7 @@ from ._types import Array, Data, Floats, Matrix, Run
 @final
 class Model:
     class_sizes: list[int]
+    support_counts: list[int]
     feature_names: list[str]
     features: int
     is_scaled: bool

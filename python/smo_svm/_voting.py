@@ -86,7 +86,7 @@ class BaseClassifier(ClassifierMixin, BaseSVM):
         self._places = np.array(self._model.labels, np.intp)
         count = len(self.classes_)
         self.n_support_ = np.zeros(count, np.int32)
-        self.n_support_[self._places] = self._model.class_sizes
+        self.n_support_[self._places] = self._model.support_counts
         if len(self._places) < count:
             dual_coef, intercept = self._for_all_classes(dual_coef), self._for_all_pairs(intercept)
             intercept += self._walkovers()

@@ -120,6 +120,11 @@ impl Model {
     }
 
     #[getter]
+    fn support_counts(&self) -> Vec<usize> {
+        self.0.support_vector_counts()
+    }
+
+    #[getter]
     fn class_sizes(&self) -> Vec<usize> {
         self.0.parts().class_sizes.clone()
     }
@@ -182,7 +187,7 @@ impl Model {
         if !feature_names.is_empty() {
             parts.schema.feature_names = feature_names;
         }
-        smo::Model::new(parts).map(Self).map_err(exception)
+        self.0.with_parts(parts).map(Self).map_err(exception)
     }
 
     /// A copy in which the decision functions with no offset have this one. Far from all support
@@ -190,14 +195,14 @@ impl Model {
     fn lifted(&self, offset: f64) -> PyResult<Self> {
         let mut parts = self.0.parts().clone();
         parts.decisions.iter_mut().filter(|d| d.b == 0.0).for_each(|d| d.b = -offset);
-        smo::Model::new(parts).map(Self).map_err(exception)
+        self.0.with_parts(parts).map(Self).map_err(exception)
     }
 
     /// A copy that records a check on more rows than it was trained on.
     fn checked_on(&self, rows: usize, tolerance: f64, kkt_gap: f64) -> PyResult<Self> {
         let mut parts = self.0.parts().clone();
         parts.summary = parts.summary.map(|own| Summary { rows, tolerance, kkt_gap, ..own });
-        smo::Model::new(parts).map(Self).map_err(exception)
+        self.0.with_parts(parts).map(Self).map_err(exception)
     }
 
     fn save(&self, py: Python, path: PathBuf, format: &str) -> PyResult<()> {

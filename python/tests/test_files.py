@@ -160,3 +160,17 @@ def test_a_header_needs_a_name_that_c_takes(tmp_path):
     with pytest.raises(ValueError, match="C name"):
         SVC().fit(*classes()).to_c_header(tmp_path / "svm.h", name="my model")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["SVC", "SVR"])
+def test_a_linear_file_holds_weights_and_the_true_counts(name, tmp_path):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(1500, 12)), random.integers(3, size=1500)
+    model = getattr(smo_svm, name)(kernel="linear").fit(X, y)
+    model.save(tmp_path / "model")
+    load(tmp_path / "model").save(tmp_path / "again")
+    loaded = load(tmp_path / "again")
+    assert (tmp_path / "model").stat().st_size < 2000
+    assert_array_equal(loaded.n_support_, model.n_support_)
+    assert_array_equal(loaded.coef_, model.coef_)
+    assert_array_equal(loaded.predict(X), model.predict(X))

@@ -221,7 +221,7 @@ fn check_width(parts: &ModelParts, rows: &Rows) -> Result<()> {
     Ok(())
 }
 
-fn normal(parts: &ModelParts, decision: &Decision) -> Normal {
+pub(super) fn normal(parts: &ModelParts, decision: &Decision) -> Normal {
     Normal::new(&parts.vectors, &decision.vectors, &decision.coefficients)
 }
 

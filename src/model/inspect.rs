@@ -46,7 +46,7 @@ impl Model {
         self.parts.scaling.as_ref()
     }
 
-    /// The support vectors, after scaling, grouped by class.
+    /// The support vectors, after scaling, grouped by class; but see [`Model::holds_only_weights`].
     pub fn support_vectors(&self) -> &Rows<'static> {
         &self.parts.vectors
     }

@@ -6,6 +6,7 @@ mod optimality;
 mod parts;
 mod probability;
 mod vote;
+mod weights;
 
 use std::sync::{Mutex, OnceLock};
 
@@ -28,6 +29,8 @@ use crate::memory::{self, Buffer};
 pub struct Model {
     parts: ModelParts,
     training: Option<Training>,
+    /// The counts of support vectors, if weights have taken their place.
+    replaced_vectors: Option<Vec<usize>>,
     /// The support vectors packed for speed, at the first prediction.
     evaluator: OnceLock<Evaluator>,
     /// Held while that is made, which can fail and be tried again.
@@ -71,7 +74,13 @@ impl Model {
     }
 
     fn unchecked(parts: ModelParts) -> Self {
-        Self { parts, training: None, evaluator: OnceLock::new(), packing: Mutex::new(()) }
+        Self {
+            parts,
+            training: None,
+            replaced_vectors: None,
+            evaluator: OnceLock::new(),
+            packing: Mutex::new(()),
+        }
     }
 
     /// Predicts each row. Dense rows must be as wide as the training rows, unless those were sparse.
@@ -217,7 +226,11 @@ impl Model {
 impl Clone for Model {
     /// The copy packs its support vectors for itself.
     fn clone(&self) -> Self {
-        Self { training: self.training.clone(), ..Self::unchecked(self.parts.clone()) }
+        Self {
+            training: self.training.clone(),
+            replaced_vectors: self.replaced_vectors.clone(),
+            ..Self::unchecked(self.parts.clone())
+        }
     }
 }
 

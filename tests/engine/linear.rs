@@ -4,7 +4,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::RngExt;
-use smo::{Control, Dataset, Error, KernelKind, Model, Params, Rows, Task};
+use smo::formats::ModelFormat;
+use smo::{Control, Dataset, Error, KernelKind, Model, Params, Rows, Scale, Task};
 
 use crate::conditions::{assert_optimal, assert_trains_to_optimum};
 use crate::problem::{Problem, Shape, generator};
@@ -172,4 +173,31 @@ fn progress_rises_and_any_poll_can_cancel() {
             assert!(matches!(cancelled_at(chosen).0, Err(Error::Cancelled)), "poll {chosen}");
         }
     });
+}
+
+#[test]
+fn a_file_holds_the_weights_and_predicts_the_same_bits() {
+    let (sparse, params) = problem(Task::EpsilonSvr, (3000, Shape::Sparse(500, 15)), 1);
+    let classes = Problem::with_classes(3, 3000, Shape::Dense(12), 2);
+    let scaled = Params { task: Task::CSvc, scale: Scale::Standard, ..params.clone() };
+    for (problem, params) in [(sparse, params), (classes, Params { probability: true, ..scaled })] {
+        let file_of = |model: &Model| {
+            let mut file = Vec::new();
+            model.write(&mut file, "file", ModelFormat::Smo).map(|()| file).unwrap()
+        };
+        let model = problem.train(&params);
+        let (file, whole) = (file_of(&model), model.to_bytes(ModelFormat::Smo).unwrap());
+        assert!(10 * file.len() < whole.len(), "{} and {}", file.len(), whole.len());
+        assert!(Model::from_bytes(&whole).unwrap().parts() == model.parts());
+
+        let loaded = Model::from_bytes(&file).unwrap().clone();
+        assert!(loaded.holds_only_weights() && !model.holds_only_weights());
+        assert_eq!(loaded.support_vector_count(), model.support_vectors().len());
+        assert_eq!(loaded.support_vector_counts(), model.support_vector_counts());
+        assert_eq!(problem.decision_values(&loaded), problem.decision_values(&model));
+        assert_eq!(loaded.hyperplanes(), model.hyperplanes());
+        assert_eq!(loaded.parts().calibration, model.parts().calibration);
+        assert_eq!(file_of(&loaded.with_parts(loaded.parts().clone()).unwrap()), file);
+        smo::train_from(&problem.data(), &params, &loaded, &Control::default()).unwrap();
+    }
 }

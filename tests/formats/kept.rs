@@ -43,3 +43,14 @@ fn a_file_of_version_2_opens_and_prepares_its_table() {
     // From the same separate reader.
     approx::assert_abs_diff_eq!(found[..], [-0.1390119, 0.069626][..], epsilon = 1e-5);
 }
+
+#[test]
+fn a_file_of_version_3_opens_with_its_weights_and_counts() {
+    // From a separate writer, which follows docs/model-files.md.
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/kept/weights.smo");
+    let model = Model::load(file).unwrap();
+    assert!(model.holds_only_weights());
+    assert_eq!(model.support_vector_counts(), [700, 900]);
+    let plane = &model.hyperplanes().unwrap()[0];
+    assert_eq!((&plane.weights[..], plane.b), (&[(0, 1.5), (2, -2.0)][..], 0.25));
+}

@@ -52,8 +52,8 @@ fn newer_longer_and_foreign_files_are_named() {
     let bytes = bytes_of(2);
     let with_line = |line: &str| [line.as_bytes(), &bytes[12..]].concat();
     assert_refused(
-        Model::from_bytes(&with_line("smo model 3\n")),
-        "version 3 of the model format, which is newer",
+        Model::from_bytes(&with_line("smo model 4\n")),
+        "version 4 of the model format, which is newer",
     );
     assert_refused(Model::from_bytes(&with_line("smo model 1\r\n")), "line ends were converted");
     assert_refused(Model::from_bytes(&[&bytes[..], b"\n"].concat()), "it goes on after");

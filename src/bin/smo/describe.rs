@@ -72,7 +72,7 @@ pub fn fit(report: &mut Report, model: &Model) {
     let parts = model.parts();
     let rows = parts.summary.map(|summary| summary.rows);
     data(report, rows, model.features(), model.classes());
-    report.fact("support_vectors", parts.vectors.len());
+    report.fact("support_vectors", model.support_vector_count());
     if let Some(summary) = parts.summary {
         report.fact("objective", summary.objective);
         report.fact("kkt_gap", summary.kkt_gap);

@@ -45,7 +45,7 @@ impl Inspect {
             report.fact("tolerance", summary.tolerance);
         }
         if !parts.class_sizes.is_empty() {
-            report.fact("vectors_per_class", parts.class_sizes.clone());
+            report.fact("vectors_per_class", model.support_vector_counts());
         }
         report.fact("probabilities", model.probability_count() > 0);
         if let Some(Calibration::Laplace(scale)) = parts.calibration {

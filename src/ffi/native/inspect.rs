@@ -65,6 +65,8 @@ pub unsafe extern "C" fn smo_model_decision(
 }
 
 /// The support vectors, after scaling, grouped by class. For NULL, rows that every call refuses.
+/// A large linear model from a file has each decision function's weights in their place, so go by
+/// the `count` of these rows.
 ///
 /// # Safety
 /// The arrays live as long as `model`.

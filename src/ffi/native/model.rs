@@ -98,7 +98,7 @@ pub unsafe extern "C" fn smo_model_describe(
             scale: SCALES.code(parts.scaling.as_ref().map_or(Scale::None, |s| s.kind)),
             features: model.features(),
             classes: parts.classes.len(),
-            support_vectors: parts.vectors.len(),
+            support_vectors: model.support_vector_count(),
             decision_values: parts.decisions.len(),
             probabilities: model.probability_count(),
             gamma: parts.kernel.gamma().unwrap_or(f64::NAN),

@@ -21,7 +21,7 @@ use crate::model::Model;
 /// How a model file is written. Reading tells them apart by their content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ModelFormat {
-    /// Our own, which keeps everything, exact to the bit.
+    /// Our own, exact to the bit. It keeps everything but a large linear model's support vectors.
     #[default]
     Smo,
     /// LIBSVM's text, which cannot hold scaling, a preparation, or labels other than whole numbers.
@@ -47,10 +47,15 @@ impl Model {
     }
 
     /// Writes the model's file to `out`, which messages call `name`.
-    pub fn write(&self, mut out: impl Write, name: &str, format: ModelFormat) -> Result<()> {
+    pub fn write(&self, out: impl Write, name: &str, format: ModelFormat) -> Result<()> {
+        let by_weights = if format == ModelFormat::Smo { self.by_weights()? } else { None };
+        by_weights.as_ref().unwrap_or(self).write_whole(out, name, format)
+    }
+
+    fn write_whole(&self, mut out: impl Write, name: &str, format: ModelFormat) -> Result<()> {
         limits::check_spare(0)?;
         let written = match format {
-            ModelFormat::Smo => native::write(self.parts(), &mut out),
+            ModelFormat::Smo => native::write(self, &mut out),
             ModelFormat::Libsvm => {
                 ModelFormat::Libsvm.check(self.classes(), self.parts().scaling.is_some())?;
                 ModelFormat::Libsvm.check_schema(&self.parts().schema)?;
@@ -60,10 +65,10 @@ impl Model {
         written.map_err(|cause| io_error(name, cause))
     }
 
-    /// The bytes of the model's file.
+    /// The bytes of a file that holds the whole model, a linear one's support vectors included.
     pub fn to_bytes(&self, format: ModelFormat) -> Result<Vec<u8>> {
         let mut bytes = InMemory::default();
-        self.write(&mut bytes, "the model", format)?;
+        self.write_whole(&mut bytes, "the model", format)?;
         Ok(bytes.0)
     }
 
@@ -82,10 +87,10 @@ impl Model {
         let name = source.name.clone();
         let read = || {
             let mut input = source.unpack()?;
-            Model::new(match input.start(native::SIGNATURE.len())? == native::SIGNATURE {
-                true => native::read(input)?,
-                false => libsvm::read(Lines::new(input))?,
-            })
+            match input.start(native::SIGNATURE.len())? == native::SIGNATURE {
+                true => native::read(input),
+                false => Model::new(libsvm::read(Lines::new(input))?),
+            }
         };
         read().map_err(|error| match error {
             Error::Data(fault) => in_file(&name, Error::Model(fault)),

@@ -11,20 +11,26 @@ use crate::formats::BUFFER_BYTES;
 use crate::formats::source::Input;
 use crate::kernel::Kernel;
 use crate::limits;
-use crate::model::{Calibration, Decision, ModelParts, Sigmoid, Summary, Task};
+use crate::model::{Calibration, Decision, Model, ModelParts, Sigmoid, Summary, Task};
 
 /// The first line is this and the version.
 pub(super) const SIGNATURE: &[u8] = b"smo model ";
-/// The newest version. It is written only for a model with a preparation, which the first lacks.
-const VERSION: u32 = 2;
+/// The newest version. A model is written in the earliest that can hold it: the second adds a
+/// preparation, and the third weights in place of support vectors.
+const VERSION: u32 = 3;
 
 // A value's code is its place in its list, so these lists only ever grow at the end.
 const TASKS: [Task; 5] = [Task::CSvc, Task::NuSvc, Task::OneClass, Task::EpsilonSvr, Task::NuSvr];
 const SCALES: [Scale; 3] = [Scale::None, Scale::Standard, Scale::Range];
 
-pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     // The body is measured first and then sent a piece at a time, so that saving needs no copy.
-    let vectors = &parts.vectors;
+    let vectors = model.support_vectors();
+    let version = match model.parts().schema.preparation {
+        _ if model.holds_only_weights() => 3,
+        Some(_) => 2,
+        None => 1,
+    };
     let mut length = match vectors.is_sparse() {
         true => 4 * vectors.len() + 12 * vectors.stored_values(),
         false => 8 * vectors.stored_values(),
@@ -33,7 +39,7 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
         length += bytes.len();
         Ok(())
     };
-    Encoder::run(&mut measure, |e| encode(parts, e))?;
+    Encoder::run(&mut measure, |e| encode(model, version, e))?;
     let mut checksum = crc32fast::Hasher::new();
     let mut send = |bytes: &[u8]| {
         checksum.update(bytes);
@@ -41,10 +47,9 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
     };
     Encoder::run(&mut send, |e| {
         e.bytes(SIGNATURE);
-        let version = if parts.schema.preparation.is_some() { VERSION } else { 1 };
         e.bytes(format!("{version}\n").as_bytes());
         e.count(length);
-        encode(parts, e);
+        encode(model, version, e);
         let (values, (_, starts, columns)) = (vectors.widened_values(), vectors.arrays());
         starts.windows(2).for_each(|row| e.indices(&[(row[1] - row[0]) as u32]));
         e.indices(columns);
@@ -54,7 +59,12 @@ pub(super) fn write(parts: &ModelParts, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Everything up to the entries of the support vectors.
-fn encode(parts: &ModelParts, e: &mut Encoder) {
+fn encode(model: &Model, version: u32, e: &mut Encoder) {
+    let parts = model.parts();
+    if version >= 3 {
+        e.list(&model.support_vector_counts(), |e, &count| e.count(count));
+        e.byte(parts.schema.preparation.is_some());
+    }
     e.byte(code(&TASKS, parts.task));
     let (kind, degree): (u8, _) = match parts.kernel {
         Kernel::Linear => (0, 0),
@@ -102,7 +112,7 @@ fn encode(parts: &ModelParts, e: &mut Encoder) {
     e.byte(parts.vectors.is_sparse());
 }
 
-pub(super) fn read(mut input: Input) -> Result<ModelParts> {
+pub(super) fn read(mut input: Input) -> Result<Model> {
     const LONGEST_HEAD: usize = 32;
     let mut file = Vec::new();
     read_up_to(LONGEST_HEAD, &mut input, &mut file)?;
@@ -122,9 +132,13 @@ pub(super) fn read(mut input: Input) -> Result<ModelParts> {
         return Err(damaged("its checksum does not match"));
     }
     let mut body = Decoder(&content[start..]);
-    let parts = decode(&mut body, version)?;
+    let (replaced_vectors, is_prepared) = match version {
+        ..3 => (None, version == 2),
+        _ => (Some(body.list(Decoder::count)?), body.flag()?),
+    };
+    let parts = decode(&mut body, is_prepared)?;
     match body.0 {
-        [] => Ok(parts),
+        [] => Model::new(parts)?.standing_for(replaced_vectors),
         _ => Err(damaged("it has bytes that belong to nothing")),
     }
 }
@@ -161,7 +175,7 @@ fn head(file: &[u8]) -> Result<(u32, usize, usize)> {
     }
 }
 
-fn decode(d: &mut Decoder, version: u32) -> Result<ModelParts> {
+fn decode(d: &mut Decoder, is_prepared: bool) -> Result<ModelParts> {
     let task = d.choice(&TASKS)?;
     // Fields are read in the order in which they are written here.
     Ok(ModelParts {
@@ -181,7 +195,7 @@ fn decode(d: &mut Decoder, version: u32) -> Result<ModelParts> {
             zero_based: d.flag()?,
             label_column: d.option(Decoder::count)?,
             ignored_columns: d.list(Decoder::count)?,
-            preparation: (version >= 2).then(|| preparation::decode(d)).transpose()?,
+            preparation: is_prepared.then(|| preparation::decode(d)).transpose()?,
         },
         summary: d.option(|d| {
             Ok(Summary {

@@ -87,7 +87,9 @@ impl<'a, T: Real> Points<'a, T> {
 
     fn fill_sparse(&mut self, count: usize) {
         let stored = (0..count as u32).map(|i| self.row(i).len());
-        let room = stored.sum::<usize>().min(count * self.coordinates.cost);
+        // Centring can give a point an entry where its row has none.
+        let most = stored.sum::<usize>() + count * self.coordinates.centre.len();
+        let room = most.min(count * self.coordinates.cost);
         self.entries.make_room(room);
         self.bounds.make_room(2 * count + 1);
         self.bounds.push(0);

@@ -107,11 +107,42 @@ impl<'a> StoredRow<'a> {
     pub fn get(self, column: u32) -> f64 {
         let place = match self.columns {
             None => Some(column as usize).filter(|&place| place < self.len()),
-            // A row that leaves nothing out, such as a precomputed kernel's, needs no search.
-            Some(columns) if columns.get(column as usize) == Some(&column) => Some(column as usize),
-            Some(columns) => columns.binary_search(&column).ok(),
+            Some(columns) => {
+                let place = first_from(columns, column);
+                (columns.get(place) == Some(&column)).then_some(place)
+            }
         };
         place.map_or(0.0, |place| self.values.at(place))
+    }
+
+    /// Calls `visit` on each of `out`, with the value in its one of `columns`.
+    #[inline(always)]
+    pub fn gather(self, columns: &[u32], out: &mut [f64], visit: impl Fn(&mut f64, f64)) {
+        let pairs = out.iter_mut().zip(columns);
+        let is_full = self.columns.is_none_or(|own| left_out(own) == 0);
+        match self.values {
+            Floats::F64(values) if is_full => pairs.for_each(|(out, &column)| {
+                visit(out, values.get(column as usize).copied().unwrap_or(0.0));
+            }),
+            _ => pairs.for_each(|(out, &column)| visit(out, self.get(column))),
+        }
+    }
+
+    /// Writes the values of the columns from `first` on, with their zeros.
+    pub fn copy_columns(self, first: usize, out: &mut [f64]) {
+        let [start, end] = [first, first + out.len()].map(|column| match self.columns {
+            Some(columns) => first_from(columns, column as u32),
+            None => column.min(self.len()),
+        });
+        match self.values {
+            Floats::F64(values) if end - start == out.len() => {
+                out.copy_from_slice(&values[start..end])
+            }
+            _ => {
+                out.fill(0.0);
+                (start..end).map(|i| self.entry(i)).for_each(|(j, x)| out[j as usize - first] = x);
+            }
+        }
     }
 
     /// The row in f64, for vector code. If it is in f32, `buffer` gets a copy.
@@ -131,4 +162,19 @@ impl<'a> StoredRow<'a> {
     pub(super) fn with_values(self, values: &'a [f64]) -> Row<'a> {
         self.columns.map_or(Row::Dense(values), |columns| Row::Sparse(columns, values))
     }
+}
+
+/// How many columns before the last of the rising `columns` are not among them.
+#[inline(always)]
+fn left_out(columns: &[u32]) -> usize {
+    columns.last().map_or(0, |&last| last as usize + 1 - columns.len())
+}
+
+/// The place of the first of the rising `columns` that is `column` or later. The fewer that a row
+/// leaves out, the shorter the search.
+#[inline]
+fn first_from(columns: &[u32], column: u32) -> usize {
+    let end = columns.len().min(column as usize);
+    let start = (column as usize).saturating_sub(left_out(columns)).min(end);
+    start + columns[start..end].partition_point(|&other| other < column)
 }

@@ -77,7 +77,7 @@ impl Threads<'_> {
     /// piece for each thread, unless they would be too small to be worth handing over.
     #[inline]
     pub fn share(self, items: usize, work: usize) -> usize {
-        match (items * work / LEAST_PIECE_WORK).min(self.count) {
+        match (items.saturating_mul(work) / LEAST_PIECE_WORK).min(self.count) {
             0 | 1 => items.max(1),
             pieces => items.div_ceil(pieces),
         }

@@ -1,5 +1,7 @@
 //! A precomputed kernel matrix, made symmetric as the solver needs it.
 
+use std::ops::Range;
+
 use crate::data::{Dataset, Rows};
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
@@ -10,7 +12,7 @@ const SLIGHT: f64 = 0.02;
 /// A difference below this share is the last digits of an f64, and not worth a copy of the matrix.
 const LAST_DIGITS: f64 = 1e-14;
 /// The side of the squares that are compared with their mirror images.
-const TILE: usize = 32;
+const TILE: usize = 64;
 
 /// The training rows' values against each other.
 pub(super) struct Precomputed<'a> {
@@ -48,6 +50,12 @@ impl<'a> Precomputed<'a> {
         self.rows.stored_row(i).get(self.columns[j])
     }
 
+    /// Writes row `i`'s values against the rows `others`.
+    #[inline(always)]
+    fn copy(&self, i: usize, others: Range<usize>, out: &mut [f64]) {
+        self.rows.stored_row(i).gather(&self.columns[others], out, |out, value| *out = value);
+    }
+
     /// The greatest asymmetry.
     pub fn asymmetry(&self, threads: Threads) -> Result<Asymmetry> {
         let count = self.columns.len();
@@ -58,15 +66,24 @@ impl<'a> Precomputed<'a> {
                 return;
             }
             let band = band * TILE..count.min((band + 1) * TILE);
-            let rows = Vec::from_iter(band.clone().map(|i| self.rows.stored_row(i)));
-            for j in 0..band.end {
-                let other = self.rows.stored_row(j);
-                for (i, row) in band.clone().zip(&rows) {
-                    let (here, there) = (row.get(self.columns[j]), other.get(self.columns[i]));
-                    if here != there {
-                        let size = (roots[i] * roots[j]).max(here.abs()).max(there.abs());
-                        let share = (here / size - there / size).abs();
-                        if share > worst[0].share {
+            let (mut here, mut there) = (vec![[0.0; TILE]; band.len()], [0.0; TILE]);
+            for others in (0..band.end).step_by(TILE).map(|first| first..count.min(first + TILE)) {
+                for (i, here) in band.clone().zip(&mut here) {
+                    self.copy(i, others.clone(), here);
+                }
+                for (at, j) in others.enumerate() {
+                    self.copy(j, band.clone(), &mut there);
+                    if here
+                        .iter()
+                        .zip(there)
+                        .fold(true, |all, (here, there)| all & (here[at] == there))
+                    {
+                        continue;
+                    }
+                    for ((i, here), there) in band.clone().zip(&here).zip(there) {
+                        let size = (roots[i] * roots[j]).max(here[at].abs()).max(there.abs());
+                        if (here[at] - there).abs() > worst[0].share * size {
+                            let share = (here[at] / size - there / size).abs();
                             worst[0] = Asymmetry { share, rows: (i.min(j), i.max(j)) };
                         }
                     }

@@ -1,6 +1,8 @@
-//! The Gram matrix of a data set, never formed whole: blocks of it, and its products with vectors.
+//! The Gram matrix of a data set: blocks of it, and its products with vectors.
 
+use super::explicit::{Explicit, LOOKUP_COST};
 use super::linear::Normal;
+use super::wide;
 use crate::data::Rows;
 use crate::error::{Error, Result};
 use crate::kernel::function::Kernel;
@@ -46,6 +48,8 @@ pub(crate) struct Gram<'a> {
 enum Held<'a> {
     F32(Points<'a, f32>),
     F64(Points<'a, f64>),
+    /// In place of points.
+    Whole(Explicit<'a>),
 }
 
 /// A [`Gram`] in the precision of points that are ready made.
@@ -62,7 +66,14 @@ impl<'a> Gram<'a> {
         sources: &'a Rows<'a>,
         threads: Threads,
     ) -> Result<Self> {
-        let may_be_f32 = rows.len() > F64_ONLY_ROWS && coordinates.kernel != Kernel::Precomputed;
+        let whole = match coordinates.kernel {
+            Kernel::Precomputed => Some(Explicit::precomputed(rows, sources)),
+            _ => wide::whole_matrix(coordinates, rows, threads)?,
+        };
+        if let Some(matrix) = whole {
+            return Ok(Self { coordinates, rows, sources, points: Held::Whole(matrix) });
+        }
+        let may_be_f32 = rows.len() > F64_ONLY_ROWS;
         let in_f32 = may_be_f32.then(|| Points::with_threads(coordinates, rows, None, threads));
         let points = match in_f32.filter(Points::suit_f32) {
             Some(in_f32) => Held::F32(in_f32),
@@ -77,7 +88,7 @@ impl<'a> Gram<'a> {
     pub fn in_f32(&self) -> Option<GramIn<'_, f32>> {
         match &self.points {
             Held::F32(points) => Some(GramIn { gram: self, points }),
-            Held::F64(_) => None,
+            _ => None,
         }
     }
 
@@ -93,7 +104,7 @@ impl<'a> Gram<'a> {
 
     /// See [`Coordinates::cost`].
     pub fn cost(&self) -> usize {
-        self.coordinates.cost()
+        if let Held::Whole(_) = self.points { LOOKUP_COST } else { self.coordinates.cost() }
     }
 
     // Inlined into a loop, it has the unused variant's length tested too, which valgrind reports.
@@ -102,6 +113,7 @@ impl<'a> Gram<'a> {
         match &self.points {
             Held::F32(points) => points.squared_length(id),
             Held::F64(points) => points.squared_length(id),
+            Held::Whole(matrix) => matrix.squared_length(id),
         }
     }
 
@@ -142,11 +154,14 @@ impl<'a> Gram<'a> {
 
 impl Matrix<f64> for Gram<'_> {
     fn block(&self, ids: &[u32], out: &mut MatrixBuffer<f64>, threads: Threads) -> usize {
-        if let Held::F64(points) = &self.points {
-            return GramIn { gram: self, points }.block(ids, out, threads);
+        match &self.points {
+            Held::Whole(matrix) => matrix.block(ids, out, threads),
+            Held::F64(points) => GramIn { gram: self, points }.block(ids, out, threads),
+            Held::F32(_) => {
+                let points = &Points::new(self.coordinates, self.rows, Some(ids));
+                GramIn { gram: self, points }.block(&u32::all(ids.len()), out, threads)
+            }
         }
-        let points = &Points::new(self.coordinates, self.rows, Some(ids));
-        GramIn { gram: self, points }.block(&u32::all(ids.len()), out, threads)
     }
 
     fn add_sums(
@@ -163,6 +178,8 @@ impl Matrix<f64> for Gram<'_> {
         }
         if let Held::F64(points) = &self.points {
             return GramIn { gram: self, points }.add_sums(terms, queries, sums, threads);
+        } else if let Held::Whole(matrix) = &self.points {
+            return matrix.add_sums(terms, queries, sums, threads);
         }
         self.by_groups(terms, queries, threads, |ids, weights| {
             let panels = Panels::<f64>::of_rows(self.coordinates, self.rows, ids);
@@ -248,6 +265,6 @@ fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
 }
 
 /// The queries in a piece, at `work` multiply-adds each: whole tiles.
-fn piece_size(work: usize) -> usize {
+pub(super) fn piece_size(work: usize) -> usize {
     (2 * LEAST_PIECE_WORK / work.max(1)).max(1).next_multiple_of(2 * TILE)
 }

@@ -3,12 +3,14 @@
 mod bound;
 mod expansion;
 mod expansion_set;
+mod explicit;
 mod gram;
 mod linear;
 mod plain;
 #[cfg(feature = "probe")]
 pub(crate) mod probe;
 mod symmetric;
+mod wide;
 
 pub(crate) use bound::{Bounded, SignedTerms, sums_clear_of};
 pub(crate) use expansion::{Expansion, PackedExpansion};

@@ -80,12 +80,17 @@ impl Coordinates {
         coordinates.centre_on(rows, 0..features as u32);
         (coordinates.width, coordinates.common, coordinates.cost) = (features, features, features);
         // Standardised counts and codes are sparse again, once their medians are taken away.
-        if !is_few && features >= LEAST_SPARSE_WIDTH {
+        if !is_few && (LEAST_SPARSE_WIDTH..=MOST_COMMON).contains(&features) {
+            let centre = &coordinates.centre;
+            let if_empty = centre.iter().filter(|&&centre| centre != 0.0).count();
             let off_centre = |row: StoredRow| {
-                (0..).zip(&coordinates.centre).filter(|&(j, &centre)| row.get(j) != centre).count()
+                row.entries().fold(if_empty, |count, (column, value)| {
+                    let centre = centre[column as usize];
+                    count + usize::from(value != centre) - usize::from(centre != 0.0)
+                })
             };
             let entries = sampled_mean(rows, off_centre);
-            if entries < CENTRED_SHARE * features as f64 && features <= MOST_COMMON {
+            if entries < CENTRED_SHARE * features as f64 {
                 coordinates.number_slots(rows);
                 coordinates.cost = sparse_cost(entries);
             }
@@ -226,7 +231,9 @@ fn is_dense(rows: &Rows) -> bool {
 /// The mean of `count` over an even sample of the rows.
 fn sampled_mean(rows: &Rows, count: impl Fn(StoredRow) -> usize) -> f64 {
     const SAMPLE: usize = 128;
-    let sample = (0..rows.len()).step_by(rows.len().div_ceil(SAMPLE));
+    const SAMPLED_VALUES: usize = 1 << 16;
+    let step = rows.len().div_ceil(SAMPLE).max(rows.stored_values() / SAMPLED_VALUES);
+    let sample = (0..rows.len()).step_by(step.min(rows.len().div_ceil(8)));
     sample.clone().map(|i| count(rows.stored_row(i))).sum::<usize>() as f64 / sample.len() as f64
 }
 

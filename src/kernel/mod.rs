@@ -22,7 +22,7 @@ pub(crate) use evaluate::{
 };
 pub use function::Kernel;
 pub(crate) use index::{Id, Place, add_at, add_to_some, id_type, pick};
-pub(crate) use layout::{Coordinates, Point, Points, STRIDE_UNIT};
+pub(crate) use layout::{Coordinates, Panels, Point, Points, STRIDE_UNIT};
 pub(crate) use terms::Terms;
 #[cfg(feature = "libsvm")]
 pub(crate) use vector::kernel_of_each;

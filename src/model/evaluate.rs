@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
+use super::many::{self, Many};
 use super::{Decision, Hyperplane, ModelParts};
 use crate::control::Control;
 use crate::data::Rows;
@@ -23,7 +24,7 @@ const WORTH_A_SCRATCH: usize = 1 << 17;
 /// more than a few copies of its support vectors.
 const FEW_WEIGHTS: usize = 1 << 20;
 /// Past this many decision functions, a whole batch's sums would outgrow the caches.
-const MOST_BATCHED_DECISIONS: usize = 20_000;
+const MOST_BATCHED_DECISIONS: usize = 5000;
 
 /// The support vectors in the form that predicts fastest.
 pub(super) enum Evaluator {
@@ -33,6 +34,14 @@ pub(super) enum Evaluator {
     One(Coordinates, Box<PackedExpansion>),
     /// Several, which share each support vector's kernel value.
     Several(Coordinates, ExpansionSet),
+    Many(Box<Many>),
+}
+
+/// What is found for one row.
+pub(super) enum Found<'a> {
+    Values(&'a [f64]),
+    /// In place of [`Needed::Signs`]: the class that they would vote for.
+    Winner(usize),
 }
 
 /// How much of the decision values is needed.
@@ -62,20 +71,22 @@ impl Evaluator {
                 memory::claim(decisions.len() * size_of::<Normal>());
                 return Self::Normals(decisions.iter().map(|d| normal(parts, d)).collect());
             }
-            // The same function, but its coordinates is not centred.
+            // The same function, but its coordinates are not centred.
             Kernel::Linear => Kernel::Polynomial { gamma: 1.0, coef0: 0.0, degree: 1 },
             kernel => kernel,
         };
         let coordinates = Coordinates::new(kernel, vectors);
         if decisions.len() == 1 {
             return Self::One(coordinates, Box::default());
+        } else if decisions.len() > MOST_BATCHED_DECISIONS {
+            return Self::Many(Box::new(Many::new(coordinates, vectors)));
         }
         let sums = decisions.iter().map(|d| (&d.vectors[..], &d.coefficients[..]));
         let set = ExpansionSet::new(&coordinates, vectors, sums);
         Self::Several(coordinates, set)
     }
 
-    /// Hands `finish` each row's decision values and that row's equal share of `out`.
+    /// Hands `finish` what is found for each row, and that row's equal share of `out`.
     pub fn run<T: Send>(
         &self,
         parts: &ModelParts,
@@ -83,24 +94,38 @@ impl Evaluator {
         needed: Needed,
         control: &Control,
         out: &mut [T],
-        finish: &(impl Fn(&[f64], &mut [T]) + Sync),
+        finish: &(impl Fn(Found, &mut [T]) + Sync),
     ) -> Result<()> {
         check_width(parts, rows)?;
         let decisions = parts.decisions.len();
+        let per_row = |coordinates: &Coordinates| 2 * coordinates.cost() * parts.vectors.len();
         let work = match self {
-            Self::Normals(_) => 8 * decisions * (rows.stored_values() + rows.len()),
-            Self::One(coordinates, ..) | Self::Several(coordinates, ..) => {
-                2 * coordinates.cost() * parts.vectors.len() * rows.len()
+            Self::Normals(_) => (8 * decisions).saturating_mul(rows.stored_values() + rows.len()),
+            Self::One(coordinates, _) | Self::Several(coordinates, _) => {
+                per_row(coordinates).saturating_mul(rows.len())
             }
+            Self::Many(many) => (per_row(&many.coordinates) + decisions).saturating_mul(rows.len()),
         };
-        let needed = if work < WORTH_F32 { Needed::Values } else { needed };
+        let is_cheap = matches!(self, Self::One(..)) && work < WORTH_F32;
+        let needed = if is_cheap { Needed::Values } else { needed };
         let job = Job { evaluator: self, parts, needed };
         let run = |control: &Control, ids: &[u32], share: usize, out: &mut [T]| {
             control.check_cancelled()?;
+            if let (Self::Many(many), Needed::Signs) = (self, needed) {
+                let winners = job.scaled(rows, ids, |rows, ids| many.winners(parts, rows, ids))?;
+                for ((winner, &id), out) in winners.into_iter().zip(ids).zip(out.chunks_mut(share))
+                {
+                    finish(Found::Winner(winner.ok_or_else(|| too_large(id))?), out);
+                }
+                return Ok(());
+            }
             let values = &mut Few::<f64, 8>::zeros(ids.len() * decisions)[..];
             job.values(rows, ids, values)?;
             for i in 0..ids.len() {
-                finish(&values[i * decisions..][..decisions], &mut out[i * share..][..share]);
+                finish(
+                    Found::Values(&values[i * decisions..][..decisions]),
+                    &mut out[i * share..][..share],
+                );
             }
             Ok(())
         };
@@ -110,7 +135,7 @@ impl Evaluator {
             return run(control, &[0], out.len(), out);
         }
         let (share, failure) = (out.len() / rows.len(), OnceLock::new());
-        let batch = if decisions > MOST_BATCHED_DECISIONS { 1 } else { BATCH };
+        let batch = if decisions > MOST_BATCHED_DECISIONS { many::BATCH } else { BATCH };
         // One row cannot be shared among threads.
         let control =
             &Control { threads: if rows.len() == 1 { 1 } else { control.threads }, ..*control };
@@ -142,26 +167,30 @@ impl Evaluator {
 }
 
 impl Job<'_> {
+    /// Runs `job` on the rows `ids` as the model's scaling leaves them.
+    #[inline]
+    fn scaled<R>(
+        &self,
+        rows: &Rows,
+        ids: &[u32],
+        job: impl FnOnce(&Rows, &[u32]) -> R,
+    ) -> Result<R> {
+        let Some(scaling) = &self.parts.scaling else { return Ok(job(rows, ids)) };
+        let overflows = |&id: &u32| scaling.apply_to(rows, [id].into_iter()).is_err();
+        let scaled = (scaling.apply_to(rows, ids.iter().copied()))
+            .map_err(|_| too_large(ids.iter().copied().find(overflows).unwrap_or(ids[0])))?;
+        Ok(job(&scaled, &BATCH_POINTS[..ids.len()]))
+    }
+
     /// Writes the decision values of the rows `ids` over zeros, row by row.
     fn values(&self, rows: &Rows, ids: &[u32], values: &mut [f64]) -> Result<()> {
-        let ModelParts { decisions, scaling, .. } = self.parts;
-        let too_large = |i: usize| {
-            Error::data(format!("the values in row {} are too large for this model", ids[i]))
-        };
-        if let Some(scaling) = scaling {
-            let overflows =
-                |&i: &usize| scaling.apply_to(rows, ids[i..=i].iter().copied()).is_err();
-            let scaled = (scaling.apply_to(rows, ids.iter().copied()))
-                .map_err(|_| too_large((0..ids.len()).find(overflows).unwrap_or_default()))?;
-            self.add_sums(&scaled, &BATCH_POINTS[..ids.len()], values);
-        } else {
-            self.add_sums(rows, ids, values);
-        }
+        let decisions = &self.parts.decisions;
+        self.scaled(rows, ids, |rows, ids| self.add_sums(rows, ids, values))?;
         for (value, decision) in values.iter_mut().zip(decisions.iter().cycle()) {
             *value -= decision.b;
         }
         match values.iter().position(|value| !value.is_finite()) {
-            Some(at) => Err(too_large(at / decisions.len())),
+            Some(at) => Err(too_large(ids[at / decisions.len()])),
             None => Ok(()),
         }
     }
@@ -187,8 +216,14 @@ impl Job<'_> {
                 let points = Points::new(coordinates, rows, Some(ids));
                 set.sums(vectors, &points, &BATCH_POINTS[..ids.len()], sums);
             }
+            Evaluator::Many(many) => many.sums(self.parts, rows, ids, sums),
         }
     }
+}
+
+#[cold]
+fn too_large(row: u32) -> Error {
+    Error::data(format!("the values in row {row} are too large for this model"))
 }
 
 #[inline]

@@ -3,6 +3,7 @@
 mod evaluate;
 mod inspect;
 mod optimality;
+mod many;
 mod parts;
 mod probability;
 mod vote;
@@ -10,7 +11,7 @@ mod weights;
 
 use std::sync::{Mutex, OnceLock};
 
-use evaluate::{Evaluator, Needed};
+use evaluate::{Evaluator, Found, Needed};
 pub(crate) use inspect::Training;
 pub use optimality::Violations;
 pub use parts::{Decision, ModelParts, Summary, Task};
@@ -104,7 +105,12 @@ impl Model {
         convert: impl Fn(Prediction) -> T + Sync,
     ) -> Result<()> {
         let needed = if self.parts.task.is_regression() { Needed::Values } else { Needed::Signs };
-        let finish = |values: &[f64], out: &mut [T]| out[0] = convert(self.decide(values));
+        let finish = |found: Found, out: &mut [T]| {
+            out[0] = convert(match found {
+                Found::Values(values) => self.decide(values),
+                Found::Winner(class) => Prediction::Class(class),
+            });
+        };
         self.evaluator()?.run(&self.parts, rows, needed, control, out, &finish)
     }
 
@@ -208,6 +214,11 @@ impl Model {
         out: &mut [T],
         finish: impl Fn(&[f64], &mut [T]) + Sync,
     ) -> Result<()> {
+        let finish = |found: Found, out: &mut [T]| {
+            if let Found::Values(values) = found {
+                finish(values, out);
+            }
+        };
         self.evaluator()?.run(&self.parts, rows, Needed::Values, control, out, &finish)
     }
 

@@ -156,3 +156,27 @@ fn class_weights_and_balance_multiply_the_bounds() {
     problem.weights = problem.targets.iter().map(weight).collect();
     assert_optimal(&problem, &params, &model);
 }
+
+#[test]
+fn few_and_very_wide_rows() {
+    every_task(50, Shape::Dense(1100), &KERNELS);
+    // Stored as sparse rows with a few zeros, and too far apart for products to give distances.
+    for scale in [1.0, 1e4] {
+        let mut problem = Problem::with_classes(3, 75, Shape::Dense(600), 1);
+        let params = problem.params(Task::CSvc, KernelKind::Rbf);
+        problem.rows.iter_mut().for_each(|row| row.retain(|entry| entry.1.abs() > 0.01));
+        problem.sparse = true;
+        let problem =
+            problem.mapped(|column, value| if column == 0 { scale * value } else { value });
+        assert_trains_to_optimum(&problem, &params);
+    }
+}
+
+#[test]
+fn over_a_hundred_classes_vote_as_their_decision_values_do() {
+    let problem = Problem::with_classes(110, 330, Shape::Dense(3), 1);
+    let model = assert_trains_to_optimum(&problem, &Params { c: 50.0, ..Params::default() });
+    let values = problem.decision_values(&model);
+    let voted = values.chunks(model.decisions().len()).map(|values| model.decide(values));
+    assert!(voted.eq(model.predict(&problem.matrix()).unwrap()));
+}

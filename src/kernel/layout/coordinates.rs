@@ -23,8 +23,9 @@ const MOST_COMMON: usize = 1024;
 const FEW_VALUES: usize = 4096;
 /// and so do full rows that are narrower than this.
 const LEAST_SPARSE_WIDTH: usize = 32;
-/// The rows that a centre is the median of.
+/// The rows that a centre is the median of: fewer, if they would have more than this many values.
 const CENTRE_SAMPLE: usize = 31;
+const CENTRE_VALUES: usize = 1 << 15;
 
 /// The sources across one line of indicators.
 pub(crate) const LINE: usize = 64;
@@ -134,7 +135,8 @@ impl Coordinates {
     /// Medians, unlike means, ignore outliers, keep whole numbers whole and make 0/1 data sparser.
     fn centre_on(&mut self, rows: &Rows, columns: impl Iterator<Item = u32>) {
         let shifts_freely = matches!(self.kernel, Kernel::Linear | Kernel::Rbf { .. });
-        let count = (rows.len() / 16).min(CENTRE_SAMPLE) | 1;
+        let affordable = (CENTRE_VALUES / columns.size_hint().0.max(1)).clamp(5, CENTRE_SAMPLE);
+        let count = (rows.len() / 16).min(affordable) | 1;
         let median = |column| {
             let mut sample = [0.0; CENTRE_SAMPLE];
             let sample = &mut sample[..count];

@@ -20,7 +20,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 SMO = "target/release/smo"
-SHARED = Path("../shared")
+SEEDS = ("101", "102", "103")
 THREADS = "2"
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
@@ -39,16 +39,23 @@ def mean(ratios: Sequence[float]) -> float:
     return math.exp(sum(map(math.log, ratios)) / len(ratios))
 
 
+def public(name: str) -> Path:
+    """A file among the public data sets."""
+    if "SMO_PUBLIC_DATA" not in os.environ:
+        sys.exit("this section needs the public data sets: name their folder in SMO_PUBLIC_DATA")
+    return Path(os.environ["SMO_PUBLIC_DATA"], name)
+
+
 def suite() -> dict[str, tuple[str, list[str]]]:
     """Each row's data set and options."""
-    lines = (SHARED / "data/suite.tsv").read_text().splitlines()[1:]
+    lines = public("suite.tsv").read_text().splitlines()[1:]
     return {name: (data, options.split()) for name, data, options in (line.split("\t") for line in lines)}
 
 
 def unpacked(data: str) -> str:
     path = FOLDER / data
     if not path.exists():
-        path.write_bytes(gzip.decompress((SHARED / f"data/{data}.train.gz").read_bytes()))
+        path.write_bytes(gzip.decompress(public(f"{data}.train.gz").read_bytes()))
     return str(path)
 
 
@@ -64,21 +71,44 @@ def seconds(*command: object, libraries: str = "") -> float:
     return min(times)
 
 
+def script(name: str, *arguments: object) -> list[str]:
+    """What a script beside this one prints, if it finds every model right."""
+    command = [sys.executable, f"benches/{name}.py", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+
+
+def raced(suites: Sequence[Path]) -> dict[str, float]:
+    """Prints each row's ratios over `suites`, against the faster peer, and returns those of the fits."""
+    fits: dict[str, list[float]] = {}
+    predictions: dict[str, list[float]] = {}
+    for path in suites:
+        for line in script("race", "--smo", SMO, "--threads", THREADS, "--suite", path)[:-1]:
+            ratios = [tuple(map(float, pair)) for pair in re.findall(r"\(([\d.]+)x, ([\d.]+)x\)", line)]
+            for kept, peers in zip((fits, predictions), zip(*ratios)):
+                kept.setdefault(line.split()[0], []).append(min(peers))
+    table("row", "fit", "predict")
+    for name in fits:
+        row(name, *(", ".join(f"{ratio}×" for ratio in kept[name]) for kept in (fits, predictions)))
+    row("geometric mean", *(f"**{mean([mean(each) for each in kept.values()]):.1f}×**" for kept in (fits, predictions)))
+    return {name: round(mean(ratios), 1) for name, ratios in fits.items()}
+
+
+def drawn() -> None:
+    """Fit and prediction on problems drawn from seeds that nothing was tuned on. Also draws the chart."""
+    for seed in SEEDS:
+        script("make_suite", seed, FOLDER / seed)
+    chart(raced([FOLDER / seed / "suite.tsv" for seed in SEEDS]))
+
+
+def linear() -> None:
+    """Linear fits against LIBLINEAR."""
+    for seed in SEEDS:
+        print(*script("race_linear", seed, "--smo", SMO), sep="\n", flush=True)
+
+
 def race() -> None:
-    """Fit and prediction against the faster of LIBSVM and oneDAL. Also draws the chart."""
-    command = [sys.executable, str(SHARED / "race.py"), "--smo", SMO, "--threads", THREADS]
-    *lines, summary = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    table("row", "smo fit (s)", "LIBSVM", "oneDAL", "fit ratio", "predict ratio")
-    fits = {}
-    for line in lines:
-        ours, libsvm, onedal = (re.findall(r"([\d.]+) s", part) for part in line.split("|")[:3])
-        ratios = [tuple(map(float, pair)) for pair in re.findall(r"\(([\d.]+)x, ([\d.]+)x\)", line)]
-        fit, predict = map(min, zip(*ratios))
-        fits[line.split()[0]] = fit
-        row(line.split()[0], ours[0], libsvm[0], onedal[0], f"{fit}×", f"{predict}×")
-    means = [f"**{json.loads(summary)[f'fastest {what}']['mean']:.1f}×**" for what in ("fit", "predict")]
-    row("geometric mean", "", "", "", *means)
-    chart(fits)
+    """Fit and prediction on the public data sets."""
+    raced([public("suite.tsv")])
 
 
 def chart(ratios: dict[str, float]) -> None:
@@ -120,6 +150,7 @@ def tasks() -> None:
 
 def process() -> None:
     """Whole processes with default memory: smo train, and svm-train on our libsvm.so.3."""
+    subprocess.run(["make", "--quiet", "libsvm"], check=True)
     table("row", "svm-train (s)", "`smo train`", "svm-train on our library")
     ratios = []
     for name, (data, options) in suite().items():
@@ -191,7 +222,7 @@ def cargo_bench(name: str) -> Callable[[], object]:
     return lambda: subprocess.run(["cargo", "bench", "--quiet", "--bench", name], check=True)
 
 
-SECTIONS: dict[str, Callable[[], object]] = {section.__name__: section for section in (race, tasks, process, tune, growth, width)}
+SECTIONS: dict[str, Callable[[], object]] = {section.__name__: section for section in (drawn, linear, race, tasks, process, tune, growth, width)}
 SECTIONS |= {name: cargo_bench(name) for name in ("respond", "peak", "small")}
 
 if __name__ == "__main__":

@@ -130,10 +130,12 @@ impl Model {
 
     /// [`Model::decision_values`] at the speed of prediction. Their signs are right, and they are
     /// close enough to rank rows by, but a large batch's may have only the digits of f32.
-    pub fn rough_decision_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
+    pub fn ranking_values(&self, rows: &Rows, control: &Control) -> Result<Vec<f64>> {
         let mut all = memory::filled(0.0, rows.len().saturating_mul(self.parts.decisions.len()))?;
-        let copy = |values: &[f64], out: &mut [f64]| out.copy_from_slice(values);
-        self.evaluator()?.run(&self.parts, rows, Needed::Signs, control, &mut all, &copy)?;
+        let needed = if self.parts.decisions.len() == 1 { Needed::Signs } else { Needed::Values };
+        self.with_values(rows, needed, control, &mut all, |values, out| {
+            out.copy_from_slice(values)
+        })?;
         Ok(all)
     }
 
@@ -214,12 +216,23 @@ impl Model {
         out: &mut [T],
         finish: impl Fn(&[f64], &mut [T]) + Sync,
     ) -> Result<()> {
+        self.with_values(rows, Needed::Values, control, out, finish)
+    }
+
+    fn with_values<T: Send>(
+        &self,
+        rows: &Rows,
+        needed: Needed,
+        control: &Control,
+        out: &mut [T],
+        finish: impl Fn(&[f64], &mut [T]) + Sync,
+    ) -> Result<()> {
         let finish = |found: Found, out: &mut [T]| {
             if let Found::Values(values) = found {
                 finish(values, out);
             }
         };
-        self.evaluator()?.run(&self.parts, rows, Needed::Values, control, out, &finish)
+        self.evaluator()?.run(&self.parts, rows, needed, control, out, &finish)
     }
 
     fn evaluator(&self) -> Result<&Evaluator> {

@@ -4,7 +4,7 @@
 use super::Candidate;
 use super::axes::{Axes, Axis, Ladder, Point};
 use super::paths::Path;
-use super::truth::{Estimate, Scorer};
+use super::score::{Estimate, Scorer};
 use super::validate::Validator;
 use crate::control::Control;
 use crate::error::{Error, Result};

@@ -5,8 +5,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 use super::folds::Split;
+use super::score::Scorer;
 use super::splits::Splits;
-use super::truth::{Answer, Scorer, Truth};
+use super::truth::{Answer, Truth};
 use crate::control::Control;
 use crate::data::{Dataset, Row};
 use crate::error::Result;

@@ -7,6 +7,7 @@ mod folds;
 mod guess;
 mod outliers;
 mod paths;
+mod score;
 mod search;
 mod splits;
 mod suggest;
@@ -15,9 +16,9 @@ mod validate;
 
 pub use folds::{Folds, Split};
 pub use guess::seems_to_guess;
+pub use score::Estimate;
 pub use search::{Candidate, Search, Selection, search};
 pub use suggest::{labels_are_measurements, suggested_scale};
-pub use truth::Estimate;
 pub use validate::{Evaluation, Validation, cross_validate, evaluate, folds};
 
 use crate::control::Control;

@@ -3,8 +3,9 @@
 use super::axes::Axes;
 use super::climb::Climb;
 use super::folds::Folds;
+use super::score::{Estimate, Scorer};
 use super::splits::Splits;
-use super::truth::{Estimate, Scorer, Truth};
+use super::truth::Truth;
 use super::validate::Validator;
 use super::{Grid, outliers};
 use crate::control::Control;

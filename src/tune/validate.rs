@@ -1,8 +1,9 @@
 //! Cross-validation.
 
 use super::folds::Folds;
+use super::score::{Estimate, Scorer};
 use super::splits::Splits;
-use super::truth::{Answer, Estimate, Scorer, Truth};
+use super::truth::{Answer, Truth};
 use crate::control::Control;
 use crate::data::{Dataset, Scale};
 use crate::error::{Error, Result};

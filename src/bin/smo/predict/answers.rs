@@ -52,7 +52,7 @@ impl<'a> Question<'a> {
             }
         } else if has_two_sides(model) && (is_labelled || !answers.decision_values.is_empty()) {
             answers.ranks = match answers.decision_values.is_empty() {
-                true => model.rough_decision_values(rows, control)?,
+                true => model.ranking_values(rows, control)?,
                 false => answers.decision_values.clone(),
             };
             answers.predictions = answers.ranks.iter().map(|&f| model.decide(&[f])).collect();

@@ -2,8 +2,8 @@
 
 mod evaluate;
 mod inspect;
-mod optimality;
 mod many;
+mod optimality;
 mod parts;
 mod probability;
 mod vote;

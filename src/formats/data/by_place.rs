@@ -2,7 +2,8 @@
 
 use std::iter::repeat_n;
 
-use super::columns::{Columns, Role};
+use super::columns::Columns;
+use super::role::Role;
 use super::{LabelColumn, first_index, is_from_text, label_place, trained_width};
 use crate::control::Control;
 use crate::data::{Label, Schema};

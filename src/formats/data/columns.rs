@@ -1,39 +1,16 @@
-//! What each column of a table is for.
+//! Giving each column of a table its role.
 
 use std::collections::HashSet;
 
 use super::layout::Layout;
 use super::names::{is_label_name, is_name, loosely, suggests_label};
 use super::record::Record;
+use super::role::Role;
 use super::{LabelColumn, Labels, Purpose, ReadOptions, choice};
 use crate::error::{Error, Result};
 use crate::formats::counted;
 use crate::formats::number::Spelled;
 use crate::formats::place::Place;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Gives features, from this place in a record.
-    Feature(u32),
-    /// The same, but even its numbers are taken as text.
-    Category(u32),
-    Label,
-    Group,
-    Weight,
-    Ignored,
-    /// Without a name or values, as a spreadsheet's margin is.
-    Blank,
-}
-
-impl Role {
-    /// Its place in a record, if it gives features.
-    pub fn feature(self) -> Option<usize> {
-        match self {
-            Role::Feature(at) | Role::Category(at) => Some(at as usize),
-            _ => None,
-        }
-    }
-}
 
 /// Roles being handed out to the columns of a table.
 pub(super) struct Columns<'a> {

@@ -1,8 +1,8 @@
 //! Lines that start with `# `: comments, unless they fit the table as its header or a row.
 
-use super::columns::Role;
 use super::names::{is_label_name, is_name, loosely, name};
 use super::record::{Record, SPACES, is_hashed};
+use super::role::Role;
 use super::sample::{numbers, spelled};
 use crate::control::Control;
 use crate::error::Result;

@@ -1,8 +1,8 @@
 //! Gathering a table's parsed rows into a data set: each cell goes where its column's role says.
 
-use super::columns::Role;
 use super::layout::Layout;
 use super::names::is_name;
+use super::role::Role;
 use super::sample::numbers;
 use super::targets::Gathered;
 use super::{Missing, Purpose, ReadOptions, choice};

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::choice::{listed, twice};
-use super::columns::{Columns, Role};
+use super::columns::Columns;
 use super::names::loosely;
+use super::role::Role;
 use super::{LabelColumn, trained_names};
 use crate::control::Control;
 use crate::data::{Encoding, Schema};

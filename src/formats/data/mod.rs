@@ -16,6 +16,7 @@ mod names;
 mod options;
 mod plain;
 mod record;
+mod role;
 mod sample;
 mod sparse;
 mod table;

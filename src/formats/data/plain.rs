@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::columns::Role;
 use super::layout::Layout;
 use super::record::{SPACES, ends_cell, is_padding};
+use super::role::Role;
 use crate::error::Result;
 use crate::formats::decimal::leading_number;
 use crate::formats::number::{Notation, Spelled};

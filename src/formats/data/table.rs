@@ -1,12 +1,13 @@
 //! Reading the rows of a table.
 
-use super::columns::{Columns, Role};
+use super::columns::Columns;
 use super::hashed::HashedRows;
 use super::intake::Intake;
 use super::kept::Kept;
 use super::layout::{Layout, broken_promise, is_comment};
 use super::plain::PlainRows;
 use super::record::Record;
+use super::role::Role;
 use super::{Purpose, ReadOptions, Span};
 use crate::control::Control;
 use crate::data::{Dataset, Notes};

@@ -1,6 +1,6 @@
 //! What a column is, to judge by all its cells: numbers, categories, of no help, or ambiguous.
 
-use super::survey::{Asked, Tally, spelling};
+use super::tally::{Asked, Tally, spelling};
 use crate::data::Treatment;
 use crate::error::{Error, Result};
 use crate::formats::number::{self, Notation, Spelled};

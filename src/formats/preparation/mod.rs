@@ -11,12 +11,14 @@ mod gaps;
 mod groups;
 mod judge;
 mod survey;
+mod tally;
 
 pub(super) use categories::case_clash;
 pub(super) use coder::Coder;
 pub(super) use gaps::Gaps;
 pub(super) use groups::Groups;
-pub(super) use survey::{Asked, Survey};
+pub(super) use survey::Survey;
+pub(super) use tally::Asked;
 
 use super::number::Notation;
 use crate::data::Case;

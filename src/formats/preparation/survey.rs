@@ -2,29 +2,12 @@
 
 use super::dictionary::Dictionary;
 use super::judge::{Evidence, Verdict};
+use super::tally::{Asked, Tally, placeholder, spelling};
 use super::{Rules, categories};
 use crate::data::{Case, Column, ColumnNote, Encoding, Preparation, Rows, Treatment};
 use crate::error::{Error, Result};
 use crate::formats::place::Place;
 use crate::limits;
-
-/// What the options say of a column.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Asked {
-    Nothing,
-    /// It is used, whatever it holds.
-    Use,
-    /// It holds categories, even if they are numbers.
-    Categories,
-}
-
-/// A column's cells that are no numbers.
-pub(super) struct Tally {
-    pub asked: Asked,
-    pub gaps: usize,
-    pub texts: usize,
-    pub spellings: Option<Box<Dictionary>>,
-}
 
 /// The columns of a table that is being read. What they are is known only at its end.
 #[derive(Default)]
@@ -41,15 +24,6 @@ pub struct Learnt {
     /// Whether each column is used.
     pub used: Vec<bool>,
     pub notes: Vec<ColumnNote>,
-}
-
-/// Until the end, a text stands in its record as a NaN that carries its number in the dictionary.
-fn placeholder(spelling: u32) -> f64 {
-    f64::from_bits(f64::NAN.to_bits() | u64::from(spelling + 1))
-}
-
-pub(super) fn spelling(value: f64) -> Option<usize> {
-    (value.to_bits() as u32 as usize).checked_sub(1)
 }
 
 impl Survey {

@@ -1,6 +1,5 @@
 //! A Gram matrix that is held whole: a precomputed one, or that of few and very wide rows.
 
-use super::gram::piece_size;
 use crate::data::{Rows, StoredRow};
 use crate::error::Result;
 use crate::kernel::index::{Id, pick};
@@ -58,13 +57,17 @@ impl<'a> Explicit<'a> {
     pub fn block(&self, ids: &[u32], out: &mut MatrixBuffer<f64>, threads: Threads) -> usize {
         let (columns, stride) = (pick(&self.columns, ids), ids.len().next_multiple_of(STRIDE_UNIT));
         out.reuse(ids.len() * stride);
-        threads.pieces(out, stride * piece_size(stride * LOOKUP_COST), |start, rows| {
-            for (row, &id) in rows.chunks_exact_mut(stride).zip(&ids[start / stride..]) {
-                let (row, padding) = row.split_at_mut(ids.len());
-                self.row(id).gather(&columns, row, |out, value| *out = value);
-                padding.fill(0.0);
-            }
-        });
+        threads.pieces(
+            out,
+            stride.max(1) * threads.share(ids.len(), stride * LOOKUP_COST),
+            |start, rows| {
+                for (row, &id) in rows.chunks_exact_mut(stride).zip(&ids[start / stride..]) {
+                    let (row, padding) = row.split_at_mut(ids.len());
+                    self.row(id).gather(&columns, row, |out, value| *out = value);
+                    padding.fill(0.0);
+                }
+            },
+        );
         stride
     }
 

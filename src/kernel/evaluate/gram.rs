@@ -265,6 +265,6 @@ fn without_overflow(points: Points<f64>) -> Result<Points<f64>> {
 }
 
 /// The queries in a piece, at `work` multiply-adds each: whole tiles.
-pub(super) fn piece_size(work: usize) -> usize {
+fn piece_size(work: usize) -> usize {
     (2 * LEAST_PIECE_WORK / work.max(1)).max(1).next_multiple_of(2 * TILE)
 }

@@ -17,12 +17,13 @@ impl<I: Id> Terms<I> {
     /// The `weights` that are not zero, numbered from 0.
     pub fn of(weights: impl ExactSizeIterator<Item = f64>) -> Self {
         let (mut ids, mut kept, mut count) =
-            (Buffer::filled(I::default(), weights.len()), Buffer::zeros(weights.len()), 0);
+            (Buffer::<u32>::zeros(weights.len()), Buffer::zeros(weights.len()), 0);
         for (id, weight) in weights.enumerate() {
-            (ids[count], kept[count]) = (I::new(id), weight);
+            (ids[count], kept[count]) = (id as u32, weight);
             count += usize::from(weight != 0.0);
         }
-        Self { ids: ids[..count].to_vec(), weights: kept[..count].to_vec() }
+        let ids = ids[..count].iter().map(|&id| I::new(id as usize)).collect();
+        Self { ids, weights: kept[..count].to_vec() }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {

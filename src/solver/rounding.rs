@@ -3,7 +3,7 @@
 use super::dual::{Dual, Extremes};
 use super::submatrix::SubmatrixF64;
 use crate::error::Result;
-use crate::kernel::{Place, pick};
+use crate::kernel::{Place, Terms, pick};
 use crate::threads::Threads;
 
 /// An error below this share of the tolerance does not matter.
@@ -32,7 +32,8 @@ pub(super) fn refine(
     tolerance: f64,
     threads: Threads,
 ) -> Result<Rounding> {
-    let terms = dual.terms();
+    // A linear kernel's sums are carried in twice the precision.
+    let terms = if gram.is_linear() { Terms::default() } else { dual.terms() };
     let free = dual.numbered().filter(|(_, variable)| variable.is_free());
     let last_digit =
         f64::EPSILON * free.map(|(v, _)| sums[dual.place(v)].abs()).fold(0.0, f64::max);

@@ -143,7 +143,7 @@ impl Method for Descent {
             let gap = walk.pass(&mut members, state)?;
             let is_balanced = (penalty * walk.excess).abs() <= goal / 10.0;
             if f64::from(gap) <= goal && is_balanced || members.is_empty() {
-                break if goal == fine { Round::Fine } else { Round::Rough };
+                break if goal == fine { Round::Fine } else { Round::Approximate };
             } else if state.is_spent() || self.is_stuck(gap, state.passes(), members.len()) {
                 break Round::Stuck;
             }

@@ -39,7 +39,7 @@ trait Method {
 #[derive(PartialEq, Debug)]
 enum Round {
     /// The sums are only roughly those of the variables.
-    Rough,
+    Approximate,
     /// The variables that took part are within the goal.
     Fine,
     Stuck,

@@ -170,7 +170,7 @@ impl Method for Primal {
             let stiffness: f64 = inside.iter().map(|row| row.1).sum();
             let moved = gain / (stiffness * corner * corner);
             if corner > finest && moved < SETTLED {
-                round = Round::Rough;
+                round = Round::Approximate;
                 break;
             } else if length == 0.0 {
                 break;

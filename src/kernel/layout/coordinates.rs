@@ -5,7 +5,7 @@
 
 use std::f64::consts::LOG2_E;
 
-use crate::data::{ColumnMap, Rows, StoredRow};
+use crate::data::{ColumnMap, Floats, Rows, StoredRow};
 use crate::kernel::function::Kernel;
 use crate::kernel::vector::Real;
 use crate::memory::Buffer;
@@ -101,8 +101,14 @@ impl Coordinates {
 
     fn number_slots(&mut self, rows: &Rows) {
         let mut counts = ColumnMap::new(rows, 0u32);
-        for row in rows.stored_rows() {
-            row.entries().for_each(|(column, value)| *counts.at(column) += u32::from(value != 0.0));
+        let mut count = |column, value: f64| *counts.at(column) += u32::from(value != 0.0);
+        if let (Floats::F64(values), [_, ..], columns) = rows.arrays() {
+            // Much quicker than row by row.
+            for (&column, &value) in columns.iter().zip(values) {
+                count(column, value);
+            }
+        } else {
+            rows.stored_rows().flat_map(StoredRow::entries).for_each(|(j, value)| count(j, value));
         }
         let used: Buffer<(u32, u32)> = counts.entries().filter(|used| used.1 > 0).collect();
         let share = |used: &(u32, u32)| f64::from(used.1) / rows.len() as f64;

@@ -11,6 +11,7 @@ mod panels;
 mod point;
 mod points;
 mod rare;
+mod sparse_placer;
 
 pub(crate) use coordinates::Coordinates;
 pub(crate) use panels::{Panels, STRIDE_UNIT, TILE, Weights};

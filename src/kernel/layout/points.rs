@@ -1,11 +1,14 @@
 //! Rows in some [`Coordinates`], one after another.
 
-use super::coordinates::{Coordinates, NO_SLOT};
+use std::ops::Range;
+
+use super::coordinates::Coordinates;
 use super::point::Point;
+use super::sparse_placer::SparsePlacer;
 use crate::data::{Row, Rows, StoredRow};
 use crate::kernel::function::Kernel;
 use crate::kernel::vector::{Real, simd};
-use crate::memory::Few;
+use crate::memory::{Buffer, Few};
 use crate::threads::Threads;
 
 /// Kernel values within this factor of 1 leave f32 room to square and divide.
@@ -53,7 +56,7 @@ impl<'a, T: Real> Points<'a, T> {
         let count = ids.map_or(rows.len(), <[u32]>::len);
         match coordinates.slots {
             None => points.fill_dense(count, threads),
-            Some(_) => points.fill_sparse(count),
+            Some(_) => points.fill_sparse(count, threads),
         }
         points
     }
@@ -85,56 +88,61 @@ impl<'a, T: Real> Points<'a, T> {
         });
     }
 
-    fn fill_sparse(&mut self, count: usize) {
-        let stored = (0..count as u32).map(|i| self.row(i).len());
+    /// The most entries that the points `range` can have.
+    fn most_entries(&self, range: Range<usize>) -> usize {
         // Centring can give a point an entry where its row has none.
-        let most = stored.sum::<usize>() + count * self.coordinates.centre.len();
-        let room = most.min(count * self.coordinates.cost);
-        self.entries.make_room(room);
+        range.map(|i| self.row(i as u32).len() + self.coordinates.centre.len()).sum()
+    }
+
+    fn fill_sparse(&mut self, count: usize, threads: Threads) {
+        let (most, cost) = (self.most_entries(0..count), self.coordinates.cost);
+        let share = threads.share(count, 4 * cost);
+        if share < count && most <= count * cost {
+            return self.fill_sparse_in_parts(count, share, threads);
+        }
+        self.entries.make_room(most.min(count * cost));
         self.bounds.make_room(2 * count + 1);
         self.bounds.push(0);
         self.squared_lengths.make_room(count);
-        let (mut usual, mut rare) = (Vec::new(), Vec::new());
-        (0..count).for_each(|i| self.push_sparse(i, &mut usual, &mut rare));
+        let mut placer = SparsePlacer::new(self.coordinates);
+        for i in 0..count as u32 {
+            let (row, start) = (self.row(i), self.entries.len());
+            let ([common, all], length) = placer.place(row, |_, entry| self.entries.push(entry));
+            self.bounds.push(start + common);
+            self.bounds.push(start + all);
+            self.squared_lengths.push(length);
+        }
     }
 
-    fn push_sparse(&mut self, i: usize, usual: &mut Vec<f64>, rare: &mut Vec<(u32, T)>) {
-        let Coordinates { scale, common, indicator, ref centre, slots: Some(ref slots), .. } =
-            *self.coordinates
-        else {
-            return;
-        };
-        let mut squared_length = 0.0;
-        let (row, start) = (self.row(i as u32), self.entries.len());
-        let mut push = |slot: u32, value: f64| {
-            let x = T::of(value * scale);
-            squared_length += x.wide() * x.wide();
-            let is_counted = || {
-                value * scale == self.coordinates.indicator_at(slot)
-                    && self.entries.len() - start < usize::from(u8::MAX)
-            };
-            if (slot as usize) < common && (indicator.is_none() || is_counted()) {
-                self.entries.push((slot, x));
-            } else if slot != NO_SLOT {
-                rare.push((slot, x));
+    /// Each part of `share` points is written where it surely has room, and then moved up.
+    fn fill_sparse_in_parts(&mut self, count: usize, share: usize, threads: Threads) {
+        let firsts = (0..count).step_by(share);
+        let rooms = Vec::from_iter(firsts.map(|i| self.most_entries(i..count.min(i + share))));
+        let mut entries = Buffer::zeros(rooms.iter().sum());
+        let (mut bounds, mut lengths) = (Buffer::zeros(2 * count + 1), Buffer::zeros(count));
+        let mut rest = &mut entries[..];
+        let places = rooms.iter().filter_map(|&room| rest.split_off_mut(..room));
+        let parts = places.zip(bounds[1..].chunks_mut(2 * share)).zip(lengths.chunks_mut(share));
+        threads.pieces(&mut Vec::from_iter(parts), 1, |part, own| {
+            let ((entries, bounds), lengths) = &mut own[0];
+            let (mut placer, mut start) = (SparsePlacer::new(self.coordinates), 0);
+            for (i, bounds) in bounds.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+                let (row, entries) = (self.row((part * share + i) as u32), &mut entries[start..]);
+                let (ends, length) = placer.place(row, |k, entry| entries[k] = entry);
+                (*bounds, lengths[i]) = (ends.map(|end| start + end), length);
+                start = bounds[1];
             }
-        };
-        usual.clear();
-        usual.extend(centre.iter().map(|centre| -centre));
-        for (column, value) in row.entries().filter(|entry| entry.1 != 0.0) {
-            let slot = slots.get(column);
-            match usual.get_mut(slot as usize) {
-                Some(centred) => *centred += value,
-                None => push(slot, value),
-            }
+        });
+        let (mut from, mut to) = (0, 0);
+        for (room, bounds) in rooms.iter().zip(bounds[1..].chunks_mut(2 * share)) {
+            let used = bounds[bounds.len() - 1];
+            entries.copy_within(from..from + used, to);
+            bounds.iter_mut().for_each(|bound| *bound += to);
+            (from, to) = (from + room, to + used);
         }
-        for (slot, &value) in (0..).zip(usual.iter()).filter(|entry| *entry.1 != 0.0) {
-            push(slot, value);
-        }
-        self.bounds.push(self.entries.len());
-        rare.drain(..).for_each(|entry| self.entries.push(entry));
-        self.bounds.push(self.entries.len());
-        self.squared_lengths.push(squared_length);
+        entries.truncate(to);
+        (self.entries, self.bounds) = (Few::Many(entries), Few::Many(bounds));
+        self.squared_lengths = Few::Many(lengths);
     }
 
     pub fn len(&self) -> usize {

@@ -62,5 +62,9 @@ pub fn standardised(model: &Model, means: Vec<f64>, deviations: Vec<f64>) -> PyR
     };
     let columns = (0..).zip(means.into_iter().zip(deviations)).map(scale).collect();
     let scaling = Some(Scaling { kind: Scale::Standard, columns });
-    smo::Model::new(ModelParts { scaling, ..model.0.parts().clone() }).map(Model).map_err(exception)
+    model
+        .0
+        .with_parts(ModelParts { scaling, ..model.0.parts().clone() })
+        .map(Model)
+        .map_err(exception)
 }

@@ -1,5 +1,6 @@
 """Model files, C headers and models from scikit-learn."""
 
+import pickle
 import shutil
 import subprocess
 
@@ -43,6 +44,19 @@ def test_labels_names_and_probabilities_come_back(labels, tmp_path):
     assert_array_equal(loaded.predict(frame), model.predict(frame), strict=True)
     assert_array_equal(loaded.predict_proba(frame), model.predict_proba(frame))
     assert_array_equal(loaded.feature_names_in_, model.feature_names_in_)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_large_linear_model_is_saved_as_weights_and_pickled_whole(count, tmp_path):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(1500, 200)), random.integers(count, size=1500)
+    model = SVC(kernel="linear", C=0.001).fit(X, y)
+    model.save(tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert_allclose(loaded.decision_function(X), model.decision_function(X), atol=1e-9)
+    assert_allclose(loaded.coef_, model.coef_, atol=1e-9)
+    assert loaded.support_vectors_.shape == model.coef_.shape
+    assert_array_equal(pickle.loads(pickle.dumps(model)).support_vectors_, X[model.support_])
 
 
 def test_a_value_of_zero_votes_as_in_scikit_learn(tmp_path):

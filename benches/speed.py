@@ -20,7 +20,9 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 SMO = "target/release/smo"
+# Nothing was tuned on these.
 SEEDS = ("101", "102", "103")
+LINEAR_SEEDS = ("107", "108", "109")
 THREADS = "2"
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
@@ -102,7 +104,7 @@ def drawn() -> None:
 
 def linear() -> None:
     """Linear fits against LIBLINEAR."""
-    for seed in SEEDS:
+    for seed in LINEAR_SEEDS:
         print(*script("race_linear", seed, "--smo", SMO), sep="\n", flush=True)
 
 

@@ -32,7 +32,7 @@ pub(crate) use options::{Patience, SolverOptions, Unit};
 pub(crate) use patience::THIN_MARGIN;
 use progress::Progress;
 pub(crate) use scale::KernelScale;
-use search::{End, Search};
+use search::{Decomposition, End};
 pub(crate) use solution::{Ending, Solution};
 use submatrix::{SubmatrixF32, SubmatrixF64};
 use tolerance::Tolerance;
@@ -71,7 +71,7 @@ pub(crate) fn solve(
     }
     let is_checked = sums.is_some();
     let mut tolerance = Tolerance::new(options.tolerance, options.unit, in_f64, dual);
-    let mut search = Search::new(cache, &rows, dual, sums, options, &progress, threads);
+    let mut search = Decomposition::new(cache, &rows, dual, sums, options, &progress, threads);
     if is_checked && let Break(solution) = judge(&mut search, in_f64, &mut tolerance, threads)? {
         return Ok(solution);
     }
@@ -119,7 +119,7 @@ pub(crate) fn solve(
 
 /// Judges checked sums: the solution, and whether more search could improve it.
 fn judge(
-    search: &mut Search,
+    search: &mut Decomposition,
     in_f64: SubmatrixF64,
     tolerance: &mut Tolerance,
     threads: Threads,
@@ -157,14 +157,14 @@ pub(crate) fn draft(
     let rows = dual.rows.clone();
     let progress = Progress::new(threads.control);
     let options = &SolverOptions { shrinking: false, ..*options };
-    let mut search = Search::new(cache, &rows, dual, sums, options, &progress, threads);
+    let mut search = Decomposition::new(cache, &rows, dual, sums, options, &progress, threads);
     if let Some(mut in_f32) = SubmatrixF32::new(cache, &rows, threads) {
         search.run(&mut in_f32, AIM * options.tolerance)?;
     }
     Ok((measure(&mut search), search.sums.to_vec()))
 }
 
-fn measure(search: &mut Search) -> Solution {
+fn measure(search: &mut Decomposition) -> Solution {
     let state = search.kkt_state();
     let (first, last) = (state.levels[0], state.levels[search.dual.groups() - 1]);
     let b = 0.0 - (first / 2.0 + last / 2.0);

@@ -1,4 +1,5 @@
-//! The search: rounds of SMO on one working set at a time, in either precision.
+//! The search, a decomposition method: rounds of SMO on one working set at a time, in either
+//! precision.
 
 use super::active_set::{ActiveSet, KktState};
 use super::dual::{Dual, Variable, VariableId};
@@ -34,7 +35,8 @@ pub(super) enum End {
     GivenUp,
 }
 
-pub(super) struct Search<'a> {
+/// The state of one search.
+pub(super) struct Decomposition<'a> {
     cache: &'a KernelCache<'a>,
     in_f64: SubmatrixF64<'a>,
     shrinking: bool,
@@ -58,7 +60,7 @@ pub(super) struct Search<'a> {
     progress: &'a Progress<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Decomposition<'a> {
     /// Given the `sums` at the start, every row takes part from the first.
     pub fn new(
         cache: &'a KernelCache<'a>,
@@ -321,7 +323,7 @@ impl<'a> Search<'a> {
         terms
     }
 
-    /// [`Search::assign`], which also brings the active rows' sums up to date.
+    /// [`Decomposition::assign`], which also brings the active rows' sums up to date.
     fn accept<T>(
         &mut self,
         matrix: &impl Matrix<T, Place>,

@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
-use super::state::{AHEAD, State};
+use super::state::{AHEAD, Iterate};
 use super::{Method, Round};
 use crate::error::Result;
 use crate::kernel::{Point, simd};
@@ -76,7 +76,7 @@ struct Walk {
 }
 
 impl Descent {
-    pub fn new(state: &State) -> Self {
+    pub fn new(state: &Iterate) -> Self {
         Self {
             random: Xoshiro256PlusPlus::seed_from_u64(state.steps),
             excess: 0.0,
@@ -99,7 +99,7 @@ impl Descent {
 }
 
 impl Method for Descent {
-    fn round(&mut self, state: &mut State) -> Result<Round> {
+    fn round(&mut self, state: &mut Iterate) -> Result<Round> {
         let points = state.points;
         let (mut length, mut room) = (0.0, 0.0);
         let mut members = Buffer::with_capacity(state.dual.variables.len());
@@ -158,7 +158,7 @@ impl Method for Descent {
 
 impl Walk {
     /// Visits each member once, and returns the gap that they showed.
-    fn pass(&mut self, members: &mut Buffer<Member>, state: &mut State) -> Result<f32> {
+    fn pass(&mut self, members: &mut Buffer<Member>, state: &mut Iterate) -> Result<f32> {
         (self.rise, self.fall) = (f32::NEG_INFINITY, f32::INFINITY);
         let (mut visited, mut kept) = (0, 0);
         while visited < members.len() && !state.is_spent() {
@@ -193,7 +193,7 @@ impl Walk {
         members: &mut [Member],
         start: usize,
         mut kept: usize,
-        state: &mut State,
+        state: &mut Iterate,
     ) -> usize {
         let normal = &mut self.normal[..];
         let mut level = (self.level + self.penalty * self.excess) as f32;
@@ -229,7 +229,7 @@ impl Walk {
 impl Member<'_> {
     /// Gives its variable the step.
     #[inline(always)]
-    fn leave(&self, state: &mut State) {
+    fn leave(&self, state: &mut Iterate) {
         if self.step != 0.0 {
             let variable = &mut state.dual.variables[self.v];
             variable.beta = match self.step {

@@ -1,6 +1,6 @@
 //! The Newton direction of the primal, from the rows inside the hinge's rounded corner.
 
-use super::state::State;
+use super::state::Iterate;
 use crate::kernel::dot;
 use crate::memory::Buffer;
 use crate::solver::cholesky::Factor;
@@ -12,7 +12,7 @@ const BATCH: usize = 128;
 /// Minus the inverse Hessian times `gradient`, whose last value is the level's. The Hessian is
 /// judged from about `sample` of the rows `inside`, which each have a point and a curvature.
 pub(super) fn newton_direction(
-    state: &State,
+    state: &Iterate,
     inside: &[(u32, f64)],
     sample: usize,
     gradient: &[f64],
@@ -37,7 +37,7 @@ pub(super) fn newton_direction(
 
 /// The lower triangle of Σ curvature × x xᵀ, with a 1 after each point x, judged from one of every
 /// `stride` rows.
-fn curvature(state: &State, rows: &[(u32, f64)], stride: usize) -> Buffer<f64> {
+fn curvature(state: &Iterate, rows: &[(u32, f64)], stride: usize) -> Buffer<f64> {
     let size = state.width() + 1;
     let (mut sums, mut columns) = (Buffer::zeros(size * size), Buffer::zeros(size * BATCH));
     let mut values = vec![0.0; size];

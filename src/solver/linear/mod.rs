@@ -13,7 +13,7 @@ mod state;
 use descent::Descent;
 use primal::Primal;
 use shape::Methods;
-use state::State;
+use state::Iterate;
 
 use super::progress::Progress;
 use super::{Dual, Solution, SolverOptions};
@@ -32,7 +32,7 @@ const SHARE: f64 = 0.9;
 
 trait Method {
     /// Moves the variables that are near a violation, and brings all sums up to date.
-    fn round(&mut self, state: &mut State) -> Result<Round>;
+    fn round(&mut self, state: &mut Iterate) -> Result<Round>;
 }
 
 /// How a round ended.
@@ -64,10 +64,10 @@ pub(crate) fn solve_by_shape(
     let [first, last] = [&first, &last]
         .map(|report| Control { progress: control.progress.map(|_| report as _), ..control });
 
-    let mut state = State::new(&matrix, dual, options, Progress::new(first), threads)?;
+    let mut state = Iterate::new(&matrix, dual, options, Progress::new(first), threads)?;
     let mut is_near = methods.descent && attempt(&mut state, Descent::new)?;
     is_near |= methods.newton && attempt(&mut state, Primal::new)?;
-    let State { sums, steps, work, .. } = state;
+    let Iterate { sums, steps, work, .. } = state;
     // Without sums the general solver lets rows join gradually, as a start from afar needs.
     let sums = is_near.then_some(sums);
     let options = options.after(steps, work);
@@ -79,7 +79,7 @@ pub(crate) fn solve_by_shape(
 
 /// Runs a method for as long as it makes headway, and says whether it made any. Each run starts
 /// from exact sums, and so mends what f32 cost the one before.
-fn attempt<M: Method>(state: &mut State, new: fn(&State) -> M) -> Result<bool> {
+fn attempt<M: Method>(state: &mut Iterate, new: fn(&Iterate) -> M) -> Result<bool> {
     let mut has_gained = false;
     while !(state.is_within_tolerance() || state.is_spent()) {
         let moved = state.dual.numbered().filter(|(_, variable)| variable.beta != 0.0);
@@ -104,7 +104,7 @@ fn attempt<M: Method>(state: &mut State, new: fn(&State) -> M) -> Result<bool> {
 }
 
 /// Rounds of `method`, until the gap is within the goal or they are stuck.
-fn run(mut method: impl Method, state: &mut State) -> Result<Round> {
+fn run(mut method: impl Method, state: &mut Iterate) -> Result<Round> {
     let (mut least_gap, mut failures) = (f64::INFINITY, 0);
     loop {
         let round = method.round(state)?;

@@ -8,7 +8,7 @@
 use fearless_simd::dispatch;
 
 use super::hessian::newton_direction;
-use super::state::{AHEAD, State};
+use super::state::{AHEAD, Iterate};
 use super::{Method, Round};
 use crate::error::Result;
 use crate::kernel::{add_scaled, dot, simd};
@@ -25,7 +25,8 @@ const REACH: f64 = 0.5;
 const LEAST_MEMBERS: usize = 16;
 /// The rows for each slot that a round's first Hessians are judged from. Later ones take more.
 const SAMPLE: usize = 30;
-/// A rough round ends when a step moves the rows by this mean square, in widths of the corner.
+/// An approximate round ends when a step moves the rows by this mean square, in widths of the
+/// corner.
 const SETTLED: f64 = 0.03;
 /// A fine round ends when the sums are true to this share of the goal.
 const ACCURACY: f64 = 0.05;
@@ -74,14 +75,14 @@ fn is_inside(position: f64) -> bool {
 }
 
 impl Primal {
-    pub fn new(state: &State) -> Self {
+    pub fn new(state: &Iterate) -> Self {
         let lengths = state.dual.rows.iter().map(|&id| state.points.squared_length(id));
         let longest = lengths.fold(0.0, f64::max).sqrt();
         Self { gradient: vec![0.0; state.width() + 1], narrowing: 1.0, longest }
     }
 
     /// Moves the members by a step of `length`, and the gradient with their variables.
-    fn advance(&mut self, state: &State, members: &mut [Member], length: f64) {
+    fn advance(&mut self, state: &Iterate, members: &mut [Member], length: f64) {
         let (points, width) = (state.points, state.width());
         let changes = by_pieces(state, members, |members| {
             let mut change = vec![0.0; width + 1];
@@ -101,7 +102,13 @@ impl Primal {
     }
 
     /// The length of step at which the objective about stops falling along `direction`.
-    fn search(&self, state: &State, members: &mut [Member], direction: &[f64], corner: f64) -> f64 {
+    fn search(
+        &self,
+        state: &Iterate,
+        members: &mut [Member],
+        direction: &[f64],
+        corner: f64,
+    ) -> f64 {
         let normal = &direction[..state.width()];
         let (first_slope, least_curvature) = (dot(&self.gradient, direction), dot(normal, normal));
         let (mut length, mut short, mut long) = (1.0, 0.0, f64::INFINITY);
@@ -130,7 +137,7 @@ impl Primal {
 }
 
 impl Method for Primal {
-    fn round(&mut self, state: &mut State) -> Result<Round> {
+    fn round(&mut self, state: &mut Iterate) -> Result<Round> {
         let width = state.width();
         let finest = FINEST * state.goal;
         let corner = (state.gap / std::mem::replace(&mut self.narrowing, NARROWING)).max(finest);
@@ -190,7 +197,7 @@ impl Method for Primal {
 }
 
 /// The variables of a round, each at the centre of its corner, and a whole step from its place.
-fn members(state: &State, corner: f64) -> (Buffer<Member>, Buffer<VariableId>) {
+fn members(state: &Iterate, corner: f64) -> (Buffer<Member>, Buffer<VariableId>) {
     let least = (LEAST_MEMBERS * (state.width() + 1)).min(state.dual.variables.len());
     let mut reach = REACH * state.gap.max(corner);
     while reach.is_normal() && state.near(reach).take(least).count() < least {
@@ -208,7 +215,7 @@ fn members(state: &State, corner: f64) -> (Buffer<Member>, Buffer<VariableId>) {
 }
 
 /// Sets how fast each member moves along `direction`, whose last value is the level's.
-fn set_speeds(state: &State, members: &mut [Member], direction: &[f32], corner: f64) {
+fn set_speeds(state: &Iterate, members: &mut [Member], direction: &[f32], corner: f64) {
     let (points, width) = (state.points, state.width());
     let rate = (-1.0 / corner) as f32;
     by_pieces(state, members, |members| {
@@ -226,7 +233,7 @@ fn set_speeds(state: &State, members: &mut [Member], direction: &[f32], corner: 
 
 /// The results of `job` on each piece of `members`, in order.
 fn by_pieces<R: Send + Default>(
-    state: &State,
+    state: &Iterate,
     members: &mut [Member],
     job: impl Fn(&mut [Member]) -> R + Sync,
 ) -> Vec<R> {

@@ -16,7 +16,7 @@ const VISIT: f64 = 4.0;
 /// Points in f32 can bring the gap down to about this share of what it was.
 const F32_SHARE: f64 = 3e-5;
 
-pub(super) struct State<'a> {
+pub(super) struct Iterate<'a> {
     gram: &'a Gram<'a>,
     pub points: &'a Points<'a, f32>,
     pub dual: &'a mut Dual,
@@ -36,7 +36,7 @@ pub(super) struct State<'a> {
     pub work: f64,
 }
 
-impl<'a> State<'a> {
+impl<'a> Iterate<'a> {
     pub fn new(
         &GramIn { gram, points }: &GramIn<'a, f32>,
         dual: &'a mut Dual,

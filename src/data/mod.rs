@@ -19,10 +19,8 @@ pub(crate) use column_map::ColumnMap;
 pub use csr::{CsrIndex, Float};
 pub use notes::{ColumnNote, Notes, Treatment};
 pub use preparation::{Column, Encoding, Preparation};
-#[cfg(feature = "c-api")]
-pub(crate) use row::Floats;
 pub use row::Row;
-pub(crate) use row::StoredRow;
+pub(crate) use row::{Floats, StoredRow};
 pub use rows::Rows;
 pub use scaling::{ColumnScale, Scale, Scaling};
 pub use spelling::Case;

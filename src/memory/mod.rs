@@ -49,7 +49,7 @@ pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
 }
 
 /// `values.to_vec()`, if there is room.
-#[cfg(any(feature = "c-api", feature = "libsvm"))]
+#[cfg(feature = "c-api")]
 pub(crate) fn copied<T: Clone>(values: &[T]) -> Result<Vec<T>> {
     require(size_of_val(values)).map(|()| values.to_vec())
 }

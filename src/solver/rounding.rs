@@ -32,17 +32,20 @@ pub(super) fn refine(
     tolerance: f64,
     threads: Threads,
 ) -> Result<Rounding> {
-    // A linear kernel's sums are carried in twice the precision.
-    let terms = if gram.is_linear() { Terms::default() } else { dual.terms() };
-    let free = dual.numbered().filter(|(_, variable)| variable.is_free());
-    let last_digit =
-        f64::EPSILON * free.map(|(v, _)| sums[dual.place(v)].abs()).fold(0.0, f64::max);
-    let mut rounding =
-        Rounding { fast: gram.rounding_in_sums(&terms), left: last_digit, is_refined: false };
-    if rounding.fast < NEGLIGIBLE * tolerance || gap > tolerance + rounding.fast {
+    let (mut support, mut largest_free) = (Terms::default(), 0.0f64);
+    for (v, variable) in dual.numbered().filter(|(_, variable)| variable.beta != 0.0) {
+        support.push(rows[dual.place(v)], variable.beta);
+        if variable.is_free() {
+            largest_free = largest_free.max(sums[dual.place(v)].abs());
+        }
+    }
+    let (fast, left) = (gram.rounding_in_sums(&support), f64::EPSILON * largest_free);
+    let mut rounding = Rounding { fast, left, is_refined: false };
+    if fast < NEGLIGIBLE * tolerance || gap > tolerance + fast {
         return Ok(rounding);
     }
 
+    let terms = dual.terms();
     let within = |reach: f64, sums: &[f64]| -> Vec<Place> {
         let near = dual.numbered().filter(|&(v, variable)| {
             Extremes::of(variable, sums[dual.place(v)]).slack(levels[dual.group(v)]) <= gap + reach

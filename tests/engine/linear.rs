@@ -17,7 +17,7 @@ const TALL: Size = (8200, Shape::Dense(9));
 const SPARSE: Size = (1200, Shape::Sparse(20_000, 15));
 const WIDE: Size = (1200, Shape::Dense(70));
 const SIZES: [Size; 5] =
-    [TALL, SPARSE, WIDE, (8200, Shape::Binary(40, 7)), (8200, Shape::Sparse(200, 8))];
+    [TALL, SPARSE, WIDE, (40_000, Shape::Binary(40, 7)), (8200, Shape::Sparse(200, 8))];
 
 /// A problem whose rows are about 1 long at C = 1, as those of texts and embeddings are.
 fn problem(task: Task, (count, shape): Size, seed: u64) -> (Problem, Params) {

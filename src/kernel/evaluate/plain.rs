@@ -23,7 +23,8 @@ impl Gram<'_> {
             let squared_length = self.squared_length(id);
             // An RBF exponent is a difference of squared lengths, and loses their digits.
             let (size, loss) = match self.coordinates.kernel {
-                Kernel::Linear => (0.0, 0.0),
+                // Its sums are carried in twice the precision.
+                Kernel::Linear => return 0.0,
                 Kernel::Rbf { .. } => (1.0, 2.0 * squared_length.min(f64::FAR)),
                 Kernel::Polynomial { degree, .. } => {
                     (self.coordinates.size(squared_length), degree.into())

@@ -26,7 +26,12 @@ impl Methods {
     pub fn that_suit(points: &Points<f32>, dual: &Dual) -> Option<Self> {
         let (rows, width) = (dual.rows.len(), points.coordinates.width);
         let is_tall = width <= WIDEST && rows >= TALL * width;
-        let least = if is_tall { LEAST_TALL } else { LEAST_WIDE };
+        let least = match (is_tall, points.coordinates.indicator) {
+            // The general solver counts indicators as bytes, four to a lane.
+            (true, Some(_)) => 4 * LEAST_TALL,
+            (true, None) => LEAST_TALL,
+            (false, _) => LEAST_WIDE,
+        };
         let has_enough =
             |side: fn(&&Variable) -> bool| dual.variables.iter().filter(side).nth(least).is_some();
         let sums_to_zero = dual.groups() == 1 && dual.to_fill == 0.0;

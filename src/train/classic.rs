@@ -9,6 +9,7 @@ use crate::control::Control;
 use crate::data::{Dataset, Rows, Scaling};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Terms};
+use crate::memory;
 use crate::model::{Model, Task};
 use crate::solver::{Ending, Variable, kkt_gap};
 
@@ -116,11 +117,9 @@ fn filled(rows: &Rows) -> Result<Vec<f64>> {
              more than {MOST_VALUES}"
         )));
     }
-    let mut values = Vec::new();
-    values.try_reserve_exact(count).map_err(|_| Error::OutOfMemory)?;
-    values.resize(count, 0.0);
+    let mut values = memory::filled(0.0, count)?;
     for (row, values) in rows.stored_rows().zip(values.chunks_mut(rows.features().max(1))) {
-        row.entries().for_each(|(j, v)| values[j as usize] = v);
+        row.copy_columns(0, values);
     }
     Ok(values)
 }

@@ -2,10 +2,11 @@
 
 use std::ffi::c_char;
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::abi::Layout;
 use crate::ffi::status::{Failure, guard};
+use crate::lock::lock;
 use crate::model::{Calibration, Task};
 use crate::train::Params;
 use crate::train::assemble::Trained;
@@ -21,7 +22,7 @@ unsafe extern "C" {
 static HOOK: Mutex<Hook> = Mutex::new(None);
 
 pub fn set_hook(hook: Hook) {
-    *HOOK.lock().unwrap_or_else(PoisonError::into_inner) = hook;
+    *lock(&HOOK) = hook;
 }
 
 /// Runs the body of the export `name`. LIBSVM has no statuses, so a failure goes to stderr.
@@ -47,7 +48,7 @@ fn say(text: std::fmt::Arguments) {
     let mut buffer = [0u8; 1024];
     let _ = (&mut buffer[..1023]).write_fmt(text);
     let text = buffer.as_ptr().cast();
-    let hook = *HOOK.lock().unwrap_or_else(PoisonError::into_inner);
+    let hook = *lock(&HOOK);
     // SAFETY: the text is a C string, and whoever set the hook vouches for it.
     unsafe {
         match hook {

@@ -1,12 +1,13 @@
 //! What to train, and how the call runs.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::control::Control;
 use crate::data::{Label, Scale};
 use crate::ffi::pointer;
 use crate::ffi::status::Failure;
+use crate::lock::lock;
 use crate::model::Task;
 use crate::train::{KernelKind, Params};
 
@@ -253,7 +254,7 @@ pub(super) unsafe fn controlled<T>(
     pointer::reserved(&given.reserved, "control")?;
     crate::limits::check(given.threads, THREADS, "threads")?;
     let context = Mutex::new(Context(given.context));
-    let turn = || context.lock().unwrap_or_else(PoisonError::into_inner);
+    let turn = || lock(&context);
     // SAFETY: the caller vouches for both callbacks.
     let progress = (given.progress).map(|call| move |done| unsafe { call(done, turn().0) });
     // SAFETY: as above.
